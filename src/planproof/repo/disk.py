@@ -1,0 +1,140 @@
+"""Repositories whose files are on disk: a plain folder, and a git work tree."""
+
+import os
+import stat
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from planproof.repo import git
+from planproof.repo.base import PRIVATE, Repo, normal
+from planproof.repo.blobs import BlobReader
+
+# What nobody means by "the project's files", even where no .gitignore says so.
+_NEVER_WALKED = PRIVATE | {".hg", ".svn", ".tox", ".venv", "__pycache__", "node_modules"}
+
+
+class Folder(Repo):
+    """A folder that git does not know, listed by walking it."""
+
+    is_git = False
+
+    def __init__(self, root: Path) -> None:
+        super().__init__(root)
+        self._prefix = str(root).rstrip(os.sep) + os.sep
+        self._real_folders: dict[str, str] = {}
+
+    @property
+    def files(self) -> frozenset[str]:
+        return self._walked
+
+    @cached_property
+    def _walked(self) -> frozenset[str]:
+        found: list[str] = []
+        for folder, subfolders, names in os.walk(self.root):
+            above = "" if folder == str(self.root) else Path(folder).relative_to(self.root).as_posix() + "/"
+            subfolders[:] = [
+                name
+                for name in subfolders
+                if name not in _NEVER_WALKED and not self._ignore_rules.match(f"{above}{name}/")
+            ]
+            found += (above + name for name in names if name not in PRIVATE)
+        return frozenset(path for path in found if not self._ignore_rules.match(path))
+
+    def _ignores(self, path: str) -> bool:
+        return not _NEVER_WALKED.isdisjoint(path.split("/")) or super()._ignores(path)
+
+    def _locate(self, path: str) -> tuple[str, os.stat_result] | None:
+        """Where a path really is and what is there, unless symlinks lead it outside or into private state."""
+        folder, _, name = path.rpartition("/")
+        if folder not in self._real_folders:
+            self._real_folders[folder] = os.path.realpath(self._prefix + folder).rstrip(os.sep)
+        real = self._real_folders[folder] + os.sep + name
+        try:
+            status = os.lstat(real)
+            if stat.S_ISLNK(status.st_mode):
+                real = os.path.realpath(real)
+                status = os.lstat(real)
+        except OSError:
+            return None
+        inside = real[len(self._prefix) :].replace(os.sep, "/")
+        return (real, status) if real.startswith(self._prefix) and (inside == path or normal(inside)) else None
+
+    def _load(self, path: str, limit: int) -> bytes | None:
+        found = self._locate(path)
+        if not found or not stat.S_ISREG(found[1].st_mode) or found[1].st_size > limit:
+            return None
+        try:
+            with open(found[0], "rb", buffering=0) as file:  # noqa: PTH123 - a Path for each of 60,000 files is slow
+                return file.read()
+        except OSError:
+            return None
+
+    def _unlisted(self, path: str) -> str | None:
+        found = self._locate(path)
+        return found and ("folder" if stat.S_ISDIR(found[1].st_mode) else "file")
+
+
+@dataclass(frozen=True)
+class _Index:
+    files: frozenset[str]
+    tracked: frozenset[str]
+    submodules: frozenset[str]
+    sparse: dict[str, str]  # files that a sparse checkout leaves out, and their blobs
+
+
+class WorkTree(Folder):
+    """A checkout as it stands, with its uncommitted work."""
+
+    is_git = True
+
+    def __init__(self, root: Path) -> None:
+        super().__init__(root)
+        self._blobs = BlobReader(root)
+        self._ignored: dict[str, bool] = {}
+
+    @property
+    def files(self) -> frozenset[str]:
+        return self._index.files
+
+    @property
+    def tracked(self) -> frozenset[str]:
+        return self._index.tracked
+
+    @property
+    def submodules(self) -> frozenset[str]:
+        return self._index.submodules
+
+    @cached_property
+    def _index(self) -> _Index:
+        listing = git.run(self.root, "ls-files", "-z", "-t", "--stage", "--deleted", "--others", "--exclude-standard")
+        tracked, untracked, deleted, submodules, sparse = set(), set(), set(), set(), {}
+        for entry in git.split(listing):
+            tag = entry[0]
+            details, _, path = ("", "", entry[2:]) if tag == "?" else entry.partition("\t")
+            if ".planproof/" in path and normal(path) is None:
+                continue
+            if path.endswith("/") or details.startswith("160000", 2):
+                submodules.add(path.rstrip("/"))
+            elif tag == "?":
+                untracked.add(path)
+            elif tag == "R":
+                deleted.add(path)
+            else:
+                tracked.add(path)
+                if tag == "S" and details.startswith("100", 2):
+                    sparse[path] = details.split()[2]
+        present = frozenset(tracked - deleted)
+        return _Index(present | untracked if untracked else present, present, frozenset(submodules), sparse)
+
+    def _load(self, path: str, limit: int) -> bytes | None:
+        data = super()._load(path, limit)
+        if data is None and (oid := self._index.sparse.get(path)):
+            return self._blobs.read(oid, limit)
+        return data
+
+    def _ignores(self, path: str) -> bool:
+        if path not in self._ignored:
+            asked = os.fsencode(f"./{path}\0")
+            self._ignored[path] = bool(git.attempt(self.root, "check-ignore", "-z", "--stdin", stdin=asked))
+        return self._ignored[path]

@@ -1,0 +1,84 @@
+"""The one way to run git: bytes in and out, and nothing that writes, fetches or starts another program."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from planproof.errors import PlanproofError
+
+TIME_LIMIT = 300
+
+# A git hook exports GIT_DIR and its kin, which would point us at another repository. These only say where settings are.
+_KEPT = ("GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_CEILING_DIRECTORIES")
+_SETTINGS = ("core.fsmonitor=false", "core.quotePath=false", "color.ui=false", "log.showSignature=false")
+_DIFFING = frozenset({"diff", "diff-files", "diff-index", "diff-tree", "log", "show"})
+
+
+class GitError(PlanproofError):
+    """Git failed, or took too long."""
+
+
+class GitMissing(GitError):
+    """Git is not installed."""
+
+
+def start(root: Path, *args: str, errors: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
+    """Start `git ARGS` in `root` with pipes for its input and output. The caller ends it."""
+    env = {name: value for name, value in os.environ.items() if not name.startswith("GIT_") or name.startswith(_KEPT)}
+    # No protocol is allowed, so a partial clone reports a blob as missing where it would have fetched it.
+    env |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "LC_ALL": "C"}
+    settings = [part for setting in _SETTINGS for part in ("-c", setting)]
+    at = next((n for n, arg in enumerate(args) if not arg.startswith("-") and "=" not in arg), 0)
+    guards = ["--no-ext-diff", "--no-textconv"] if args[at] in _DIFFING else []
+    argv = ["git", "-C", str(root), *settings, *args[: at + 1], *guards, *args[at + 1 :]]
+    try:
+        return subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, env=env)
+    except OSError as error:
+        raise GitMissing(f"cannot run git: {error.strerror}. Install git and put it on PATH.") from error
+
+
+def run(root: Path, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+    """The output of `git ARGS`. An exit code that is not among `ok` raises GitError with git's own reason."""
+    with start(root, *args, errors=subprocess.PIPE) as process:
+        try:
+            output, errors = process.communicate(stdin, timeout=TIME_LIMIT)
+        except subprocess.TimeoutExpired:
+            raise GitError(f"git {args[0]} took over {TIME_LIMIT} s in {root}. Check the repository.") from None
+        finally:
+            process.kill()
+    if process.returncode not in ok:
+        reason = errors.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ").rstrip(".")
+        raise GitError(f"git {args[0]} failed in {root}: {reason or 'no reason given'}. Run git there to see more.")
+    return output
+
+
+def attempt(root: Path, *args: str, stdin: bytes = b"") -> bytes | None:
+    """Like `run`, for questions whose answer may be no: None where git fails."""
+    try:
+        return run(root, *args, stdin=stdin)
+    except GitError:
+        return None
+
+
+def split(output: bytes) -> list[str]:
+    """The fields of `-z` output, decoded as file names are."""
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def commit_of(root: Path, rev: str) -> str | None:
+    """The full commit that `rev` names, or None."""
+    if rev.startswith("-") or "\0" in rev:
+        return None
+    output = attempt(root, "rev-parse", "--verify", "--quiet", f"{rev}^{{commit}}")
+    return output.decode().strip() if output else None
+
+
+def require_commit(root: Path, rev: str) -> str:
+    """The full commit that `rev` names, or an error that says why there is none."""
+    if commit := commit_of(root, rev):
+        return commit
+    if attempt(root, "rev-parse", "--is-shallow-repository") == b"true\n":
+        raise PlanproofError(f"no commit {rev!r} in this shallow clone. Run `git fetch --unshallow`, then retry.")
+    if not attempt(root, "rev-list", "-n1", "--all"):
+        raise PlanproofError(f"no commit {rev!r}: {root} has no commits yet. Commit first, or name no revision.")
+    raise PlanproofError(f"no commit {rev!r} in {root}. Name a branch, a tag or a commit, or fetch it first.")
