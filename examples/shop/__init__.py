@@ -1,0 +1,1 @@
+"""A small checkout service. Every amount is a whole number of cents."""
