@@ -1,0 +1,1 @@
+"""The journal, the lock and the files of a run."""
