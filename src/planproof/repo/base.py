@@ -119,6 +119,10 @@ class Repo(ABC):
         """Listed files with their bytes (None beyond `limit`), one at a time and as fast as this kind allows."""
         return ((path, self._load(path, limit) if path in self.files else None) for path in paths)
 
+    def narrow(self, paths: list[str], needles: list[bytes]) -> list[str]:
+        """The paths, less any that are quickly known to hold none of the needles."""
+        return paths
+
     def relative(self, path: Path | str) -> str | None:
         """The repository's name for a path ("." for the top), or None if it is outside.
 

@@ -9,19 +9,24 @@ from planproof.repo.base import Repo
 from planproof.repo.disk import Folder, WorkTree
 from planproof.repo.revision import Revision
 
+_PROJECT_FILES = (".planproof.toml", "pyproject.toml", "package.json", "go.mod", "Cargo.toml", "pom.xml", "Gemfile")
 
-def open_repo(path: Path | None = None, at: str | None = None) -> Repo:
+
+def open_repo(path: Path | None = None, at: str | None = None, *, climb: bool = False) -> Repo:
     """The repository that holds `path` (default: the working directory), as it stands or at the revision `at`.
 
-    A bare clone has no work tree, so it is read at HEAD unless `at` says otherwise.
+    The root is the top of the work tree. A named subfolder with a manifest of its own is a project in itself, and is
+    the root, unless `climb` says that it is only where someone stands. A bare clone is read at HEAD by default.
     """
     folder = _readable_folder(path)
+    is_project = path is not None and not climb and any((folder / name).is_file() for name in _PROJECT_FILES)
     try:
         answer = git.run(folder, "rev-parse", "--is-inside-work-tree", "--show-cdup")
     except git.GitMissing:
         if at is not None:
             raise
-        return Folder(next((it for it in (folder, *folder.parents) if (it / ".git").exists()), folder))
+        tops = (it for it in (folder, *folder.parents) if (it / ".git").exists())
+        return Folder(folder if is_project else next(tops, folder))
     except git.GitError as error:
         if "dubious ownership" in str(error):
             raise PlanproofError(
@@ -38,7 +43,9 @@ def open_repo(path: Path | None = None, at: str | None = None) -> Repo:
     inside, _, way_up = answer.decode(errors="replace").partition("\n")
     if inside != "true":
         return Revision(folder, git.require_commit(folder, "HEAD" if at is None else at))
-    root = (folder / way_up.strip()).resolve()
+    root = folder if is_project else (folder / way_up.strip()).resolve()
+    if is_project and at is None and way_up.strip() and git.attempt(folder, "check-ignore", "."):
+        return Folder(folder)  # git would list none of its files
     return WorkTree(root) if at is None else Revision(root, git.require_commit(root, at))
 
 

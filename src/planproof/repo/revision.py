@@ -25,7 +25,7 @@ class Revision(Repo):
     @cached_property
     def _entries(self) -> dict[str, str]:
         """ "MODE TYPE OID" by path."""
-        listing = git.split(git.run(self.root, "ls-tree", "-r", "-z", "--full-tree", self.rev))
+        listing = git.split(git.run(self.root, "ls-tree", "-r", "-z", self.rev))
         entries = (entry.partition("\t") for entry in listing)
         return {path: details for details, _, path in entries if ".planproof/" not in path or normal(path)}
 
