@@ -9,11 +9,11 @@ Severity = Literal["blocking", "important", "nit", "suggestion"]
 Status = Literal["open", "resolved", "withdrawn", "recorded", "dismissed", "unsupported"]
 Role = Literal["review", "revise", "challenge", "verify", "draft", "judge", "baseline", "clarify"]
 Action = Literal[
-    *("raised", "seconded", "reopened", "overturned"),  # a reviewer or the checker reports it
-    *("resolved", "reasserted", "downgraded", "withdrawn"),  # a reviewer's update
-    *("accepted", "partial", "rejected", "recorded"),  # the planner's decision
-    *("upheld", "refuted"),  # another lens challenges it
-    *("dismissed", "ruled", "extended"),  # the user
+    Literal["raised", "seconded", "reopened", "overturned"],  # a reviewer or the checker reports it
+    Literal["resolved", "reasserted", "downgraded", "withdrawn"],  # a reviewer's update
+    Literal["accepted", "partial", "rejected", "recorded"],  # the planner's decision
+    Literal["upheld", "refuted"],  # another lens challenges it
+    Literal["dismissed", "ruled", "extended"],  # the user
 ]
 
 SEVERITIES: tuple[Severity, ...] = ("blocking", "important", "nit", "suggestion")

@@ -22,16 +22,17 @@ from planproof.review.model import (
 )
 
 Outcome = Literal[
-    *("accepted", "abandoned", "failed", "waiting", "needs_input", "unverified", "revise", "checked", "approved"),
-    *("running", "interrupted"),  # no verdict yet: a process holds the run, or none does
+    Literal["accepted", "abandoned", "failed", "waiting", "needs_input", "unverified", "revise", "checked", "approved"],
+    Literal["running", "interrupted"],  # no verdict yet: a process holds the run, or none does
 ]
 StopReason = Literal[
-    *("clean", "round_cap", "stalled", "budget", "deadlock", "question", "host", "user", "error", "limit"),
+    Literal["clean", "round_cap", "stalled", "budget", "deadlock", "question", "host", "user", "error", "limit"],
     "needs_fix",  # a code review waits for the code to be mended
     "conversation_lost",
     "changed",  # the code changed under the reviewer
     "incomplete",  # a lens was lost, a file unread, or a blocking finding unsupported
 ]
+Closing = Literal["summary", "synthesis", "story", "rounds", "verbatim", "sides"]
 
 
 class Dispute(Model):
@@ -156,7 +157,7 @@ class Record(Model):
 
     result: Result
     title: str
-    closing: Literal["summary", "synthesis", "story", "rounds", "verbatim", "sides"]
+    closing: Closing
     """How the preset wants the run told."""
     files: list[FileVersions]
     claims: list[Fact]
