@@ -1,0 +1,104 @@
+"""Reads each plan once, hands it to every kind of claim, and puts their answers in order."""
+
+import posixpath
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from planproof.document import Document
+from planproof.facts.context import Context
+from planproof.facts.fences import find_in_fence
+from planproof.facts.ignores import without_ignored
+from planproof.facts.intent import read_intents
+from planproof.facts.kinds import KINDS
+from planproof.facts.mentions import Mention, find_mentions
+from planproof.facts.model import Claim, PlanFacts
+from planproof.facts.progress import excuse_built_work, files_already_made
+from planproof.facts.reading import read_passages
+from planproof.facts.resolve import Resolver, Tree
+from planproof.facts.wording import file_words
+from planproof.repo import Repo
+
+
+def check_plans(
+    documents: Sequence[Document], repo: Repo, *, ignore: Sequence[str] = (), together: bool = False
+) -> list[PlanFacts]:
+    """The claims of each plan, in the order given. `together`: the documents are one plan in several files."""
+    return [_check(context, ignore) for context in read_plans(documents, repo, together=together)]
+
+
+def read_plans(documents: Sequence[Document], repo: Repo, *, together: bool = False) -> list[Context]:
+    """Each plan's sentences, and its paths with their intent, resolved. Nothing is judged yet."""
+    tree = Tree(repo)
+    cache: dict[Any, Any] = {}
+    contexts = [_read(document, tree, cache) for document in documents]
+    families: dict[object, list[Context]] = {}
+    for index, context in enumerate(contexts):
+        families.setdefault("all" if together else _feature_folder(context.document) or index, []).append(context)
+    for family in families.values():
+        makers = [mention for context in family for mention in context.mentions if _makes(mention)]
+        members = [context.document for context in family]
+        for context in family:
+            context.family = members
+            context.resolver.plan_to_make(makers)
+            for mention in context.mentions:
+                context.resolver.resolve(mention)
+    return contexts
+
+
+def _read(document: Document, tree: Tree, cache: dict[Any, Any]) -> Context:
+    sentences, fences = read_passages(document)
+    resolver = Resolver(tree, document.name)
+    mentions = list(find_mentions(sentences, resolver.is_known))
+    read_intents(mentions)
+    mentions += (mention for fence in fences for mention in find_in_fence(fence, resolver.is_known))
+    mentions.sort(key=lambda mention: mention.excerpt.start)
+    return Context(document, tree.repo, sentences, fences, mentions, resolver, [document], cache)
+
+
+def _feature_folder(document: Document) -> str | None:
+    """The folder of a plan that is named for its role, as plan.md and tasks.md are, and not for its subject."""
+    folder, name = posixpath.split(document.name)
+    return f"{folder}/" if name.partition(".")[0].lower() in file_words("plan_parts") else None
+
+
+def _makes(mention: Mention) -> bool:
+    return mention.intent == "create"
+
+
+def _check(context: Context, ignore: Sequence[str]) -> PlanFacts:
+    claims = _distinct(claim for kind in KINDS for claim in kind(context))
+    notes = []
+    if made := files_already_made(context, claims):
+        claims = [excuse_built_work(claim) for claim in claims]
+        notes.append(
+            f"This plan looks implemented: {made}. To check it against the code that it was written for, use --at REV."
+        )
+    kept = without_ignored(claims, context.document, ignore)
+    if ignored := sum(claim.verdict == "refuted" for claim in claims) - sum(c.verdict == "refuted" for c in kept):
+        notes.append(f"Ignored {ignored} refuted claim{'s' * (ignored != 1)}.")
+    text = context.document.text
+    exact = (replace(c, sure=False) if c.sure and text[c.start : c.end] != c.text else c for c in kept)
+    return PlanFacts(context.document.name, tuple(exact), tuple(notes), bool(made))
+
+
+def _distinct(claims: Iterable[Claim]) -> list[Claim]:
+    """One claim for each stretch of text: the gravest, and of equals the one from the more specific kind."""
+    best: dict[tuple[int, int, str], Claim] = {}
+    for claim in claims:
+        key = (claim.start, claim.end, claim.text)
+        if key not in best or _weight(claim) >= _weight(best[key]):
+            best[key] = claim
+    kept: list[Claim] = []
+    wider: Claim | None = None
+    for claim in sorted(best.values(), key=lambda claim: (claim.start, -claim.end)):
+        repeats = wider and claim.kind == "path" and claim.end <= wider.end and claim.verdict == "unverifiable"
+        if not repeats:
+            kept.append(claim)
+        if claim.kind != "path" and claim.verdict != "unverifiable":
+            wider = claim
+    return kept
+
+
+def _weight(claim: Claim) -> int:
+    return ("unverifiable", "planned", "confirmed", "warning", "error").index(claim.severity or claim.verdict)

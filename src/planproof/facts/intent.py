@@ -1,0 +1,207 @@
+"""Reads what a plan means to do with each path: from a mark after it, the verb before it, or a label above it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import groupby
+
+from planproof.facts.mentions import Mention
+from planproof.facts.model import Intent
+from planproof.facts.text import Sentence
+from planproof.facts.wording import REACH, cue, cue_source, hedged, negated
+
+_VERBS = ("create", "modify", "delete", "move", "cite", "make")
+_INTENTS: dict[str, Intent] = {"create": "create", "modify": "modify", "delete": "delete", "cite": "cite"}
+_ASIDE = re.compile(r"[(（][^()（）]*[)）]")
+_TAG = re.compile(r"\[[^\]]{0,12}\]|\b[A-Z]{0,2}\d+[a-z]?\b")
+_ARROW = re.compile(r"\s*(?:→|->|=>|⇒)\s*")
+_MARK = re.compile(r"[`\s]*(?:[(（\[]([^)）\]]*)|(?:[—–#←:：-]|<-|//)+\s*(.*))")
+_PATH = "\0"  # stands for another path in the words around a mention
+
+
+@cache
+def _verbs() -> re.Pattern[str]:
+    return re.compile("|".join(f"(?P<{verb}>{cue_source(verb)})" for verb in _VERBS), re.IGNORECASE)
+
+
+def read_intents(mentions: Sequence[Mention]) -> None:
+    for sentence, group in groupby(mentions, key=lambda mention: mention.passage):
+        if isinstance(sentence, Sentence):
+            _read_sentence(sentence, [mention for mention in group if mention.form != "lines"])
+    for mention in mentions:
+        if mention.continues and isinstance(mention.passage, Sentence):
+            mention.intent = "cite"
+            mention.hedged = mention.continues.hedged or _in_doubt(mention.passage, mention)
+
+
+def _read_sentence(sentence: Sentence, mentions: Sequence[Mention]) -> None:
+    letters = list(sentence.prose)
+    for mention in mentions:
+        letters[mention.excerpt.at : mention.excerpt.to] = _PATH + "`" * (len(mention.excerpt.text) - 1)
+    words = "".join(letters)
+    previous: Mention | None = None
+    for mention in mentions:
+        at, to = mention.excerpt.at, mention.excerpt.to
+        left = words[max(0, at - 2 * REACH) : at].replace("`", "")
+        right = words[to : to + REACH].replace("`", "")
+        gap = left.rpartition(_PATH)[2]
+        mention.hedged = _in_doubt(sentence, mention)
+        if previous and _is_move(left, gap):
+            _move(previous, mention, stated=bool(cue("move").search(left)) or previous.intent == "delete")
+        elif previous and _PATH in left and _is_filler(gap) and (gap.count("(") <= gap.count(")")):
+            mention.intent, mention.firm, mention.may_create = previous.intent, previous.firm, previous.may_create
+            if previous.intent == "create" and not _read_verb_only(left):
+                mention.intent, mention.firm = None, False  # "(new)" spoke of the one before
+        elif not _read_verb(mention, left, right):
+            _read_surroundings(mention, sentence, leading=_is_filler(left) or _is_file_label(left))
+        read_mark(mention, right)
+        if mention.hedged or mention.form == "command":
+            mention.firm = False
+        if mention.intent is None and mention.lines:
+            mention.intent = "cite"
+        previous = mention
+
+
+def _read_verb_only(left: str) -> bool:
+    """Whether a list of paths owes its intent to something before it, not to a mark on one of them."""
+    return not any(cue("create").search(aside) for aside in _ASIDE.findall(left.partition(_PATH)[2]))
+
+
+def _in_doubt(sentence: Sentence, mention: Mention) -> bool:
+    excerpt = mention.excerpt
+    near = sentence.prose[max(0, excerpt.at - 60) : excerpt.to + 30]
+    return (
+        hedged(sentence, excerpt)
+        or negated(sentence, excerpt)
+        or bool(cue("elsewhere").search(near))
+        or _out_of_scope(sentence.headings[1:])
+        or bool(cue("expected").match(sentence.prose))
+    )
+
+
+@lru_cache(maxsize=64)
+def _out_of_scope(headings: tuple[str, ...]) -> bool:
+    return any(cue("out_of_scope").search(heading) and not cue("step").match(heading) for heading in headings)
+
+
+def _is_filler(words: str) -> bool:
+    """Whether nothing but small words, asides, task numbers and punctuation stands here."""
+    rest = cue("filler").sub("", _TAG.sub("", _ASIDE.sub("", words)))
+    return not any(character.isalnum() or character in "_—;" for character in rest)
+
+
+def _is_file_label(words: str) -> bool:
+    return _is_filler(cue("file_label").sub("", words))
+
+
+def _is_move(left: str, gap: str) -> bool:
+    if _PATH not in left:
+        return False
+    gap = _ASIDE.sub("", gap).strip()
+    return bool(_ARROW.fullmatch(gap) or (cue("destination").fullmatch(gap) and cue("move").search(left)))
+
+
+def _move(source: Mention, target: Mention, *, stated: bool) -> None:
+    """An arrow alone may also be a flow of data, so it only allows that the target is new."""
+    target.may_create, target.moved_from = True, source
+    if stated:
+        target.intent = "create"
+
+
+def _read_verb(mention: Mention, left: str, right: str) -> bool:
+    """Take the intent from the nearest verb before the path. It is firm if the path is that verb's own object."""
+    verbs = list(_verbs().finditer(_ASIDE.sub(lambda aside: " " * len(aside[0]), left)))
+    if not verbs:
+        return False
+    verb, between = verbs[-1].lastgroup or "", left[verbs[-1].end() :]
+    direct = _is_filler(between) and "(" not in _ASIDE.sub("", between)
+    # "Create or update x", "Create/Modify: x"
+    paired = len(verbs) > 1 and re.fullmatch(r"\s*(?:/|or|或)\s*", left[verbs[-2].end() : verbs[-1].start()])
+    makes = any(it.lastgroup in ("create", "make", "move") for it in verbs)
+    if paired and makes:
+        mention.may_create = True
+    elif verb == "cite":
+        mention.intent, mention.firm = "cite", direct
+        mention.may_create = makes and not direct
+    elif verb == "move":
+        mention.intent = "delete" if direct else None
+        mention.may_create = not direct
+    elif verb == "make":
+        mention.may_create = True
+        is_object = direct and not cue("destination").search(between) and _ends_phrase(right)
+        mention.intent = "create" if is_object else None
+    elif direct and (verb == "modify" or _ends_phrase(right) or left.rstrip().endswith((":", "："))):
+        mention.intent, mention.firm = _INTENTS[verb], True
+        mention.may_create = verb == "create"
+    else:
+        mention.intent = None if verb == "create" else "modify"
+        mention.may_create = makes
+    mention.may_create |= bool(cue("test").search(between)) and mention.intent != "cite" and not mention.firm
+    return True
+
+
+def _ends_phrase(right: str) -> bool:
+    """False where the path only qualifies a noun, as in "remove the `a.py` import"."""
+    return not re.match(r"['’]s\b|\s*[_的中里内]|\s+[A-Za-z]", right) or bool(cue("joiner").match(right.lstrip()))
+
+
+def read_mark(mention: Mention, right: str) -> None:
+    """A mark just after the path, such as "(new)", "— modify" or "# NEW", outranks all else."""
+    mark = _MARK.match(right)
+    if not mark:
+        mention.may_create |= bool(cue("made_after").match(right.lstrip()))
+        return
+    words = (mark[1] or mark[2] or "").strip()
+    first = re.split(r"[,，;；:：.。—–(（]|\s-\s", words, maxsplit=1)[0]
+    intent = _label_intent(first)
+    if intent:
+        mention.intent, mention.firm, mention.may_create = intent, not mention.hedged, intent == "create"
+    elif cue("create").search(words[:60]) and not (mention.firm and mention.intent != "create"):
+        mention.may_create = True
+
+
+@lru_cache(maxsize=1024)
+def _label_intent(label: str) -> Intent | None:
+    """The intent of a label that says nothing else: "Create:", "Files to modify", "new file"."""
+    if len(label) > 60:
+        return None
+    verbs = {verb.lastgroup or "" for verb in _verbs().finditer(label)}
+    if len(verbs) == 1 and _is_filler(_verbs().sub("", label)) and "(" not in _verbs().split(label)[0]:
+        return _INTENTS.get(verbs.pop())
+    return None
+
+
+def _labels(sentence: Sentence) -> Iterator[str]:
+    """What may speak for a path that has no verb of its own, nearest first."""
+    for cell in sentence.row[:12]:
+        if cell is not sentence and not cell.code_spans and cell.previous is None and len(cell.text) < 24:
+            yield cell.prose
+    lead = sentence.lead
+    for _ in range(3):
+        if lead:
+            yield lead.prose[-REACH:]
+            lead = lead.lead
+    yield from sentence.headings[-1:]
+
+
+def _read_surroundings(mention: Mention, sentence: Sentence, *, leading: bool) -> None:
+    mention.may_create = bool(cue("test").search(sentence.prose[: min(mention.excerpt.at, 40)]))
+    if mention.may_create and leading:
+        return
+    for label in _labels(sentence):
+        intent = _label_intent(label)
+        if intent and leading and sentence.previous is None:
+            mention.intent, mention.firm, mention.may_create = intent, True, intent == "create"
+            return
+        verbs = {verb.lastgroup for verb in _verbs().finditer(label)}
+        if verbs & {"create", "make", "move"} or (leading and cue("test").search(label)):
+            mention.may_create = True
+            return
+        if "cite" in verbs:
+            mention.intent = "cite"
+            return
+    # A list of a step's files, or a heading, that does not say which of them are new.
+    listed = sentence.kind == "heading" or any(
+        cue("file_label").search(it) for it in (sentence.prose[:12], *_labels(sentence))
+    )
+    mention.may_create |= leading and listed

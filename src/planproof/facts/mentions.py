@@ -1,0 +1,177 @@
+"""Finds what looks like a path in a plan. Whether it is there is not asked here."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+from urllib.parse import unquote
+
+from planproof.facts.model import Intent
+from planproof.facts.text import Excerpt, Passage, Sentence
+from planproof.facts.wording import before, cue, file_words
+
+Status = Literal["exists", "planned", "ambiguous", "missing", "unknown"]
+Form = Literal["code", "prose", "link", "command", "tree", "lines"]
+LONGEST = 400
+
+
+@dataclass(eq=False)
+class Mention:
+    """A path in a plan: as it was found, then what the plan means to do with it, then what it resolves to."""
+
+    excerpt: Excerpt
+    passage: Passage
+    name: str  # with forward slashes and without its line numbers
+    form: Form  # "command": among other words of code. "lines": line numbers that continue an earlier path
+    lines: tuple[tuple[int, int], ...] = ()
+    approximate: bool = False
+    member: str | None = None  # file.go:func, file.py::test
+    suffix: str = ""  # what follows the name in the excerpt
+    continues: Mention | None = None
+
+    intent: Intent | None = None
+    firm: bool = False  # the intent is stated of this very path, not guessed from its sentence
+    may_create: bool = False  # the wording fits a file that is not there yet
+    hedged: bool = False  # an example, a guess, a denial, or something of another time or project
+    moved_from: Mention | None = None
+
+    status: Status = "unknown"
+    path: str | None = None
+    candidates: tuple[str, ...] = ()
+
+
+_CJK = r"\u2e80-\u9fff\uff00-\uffef"
+_LETTER = rf"[^\W{_CJK}]"
+_RANGE = r"~?L?\d{1,7}(?:\s?[-–—~]\s?L?\d{1,7}|\+)?"
+_LINES = rf"{_RANGE}(?:,\s?:?{_RANGE}){{0,20}}"
+_SUFFIX = re.compile(
+    rf"(?:(?::|#(?=L\d)|\s(?=L\d))(?P<lines>{_LINES})(?::\d+)?|::?(?P<member>[A-Za-z_][\w.:]*)(?:\(\))?|#[\w-]*)$"
+)
+_WORD = re.compile(
+    rf"(?:{_LETTER}|[./\\@~$*<>{{}}\[\]+…%-]|:(?=//|\\))+(?::{_RANGE}(?:,\d+(?:-\d+)?)*|#L\d+(?:-L?\d+)?)?"
+)
+_NAME = re.compile(r"(?:[A-Za-z]:(?=/))?[\w./@~$*<>{}\[\]()+…,%?-]+")
+_SPACED = re.compile(r"[\w./&'() -]+")
+_MORE_LINES = re.compile(
+    rf"(?<![\w:.)\]]):(?P<colon>{_LINES})(?![\w/.]\w)|\b(?:[Ll]ines?\s|(?=L\d\d))(?P<word>{_LINES})\b"
+    rf"|第\s?(?P<zh>{_LINES})\s?行"
+)
+
+
+def has_extension(name: str) -> bool:
+    """Whether a name ends like a file's, or is one of those that need no extension."""
+    base = name.rpartition("/")[2]
+    stem, _, extension = base.rpartition(".")
+    return bool(stem and extension.lower() in file_words("extensions")) or base in file_words("names")
+
+
+def is_pattern(name: str) -> bool:
+    """A glob, a placeholder or an ellipsis. `[id]` and `(group)` are literal names."""
+    return bool(re.search(r"[*?<>{}$…%]|\.\.\.|YYYY|(?<![A-Za-z])(?:NN+|XX+|xxx)(?![A-Za-z])", name))
+
+
+def parse_lines(text: str) -> tuple[tuple[int, int], ...]:
+    ranges = ([int(number) for number in re.findall(r"\d+", part)] for part in text.split(","))
+    return tuple((numbers[0], max(numbers)) for numbers in ranges)
+
+
+def find_mentions(sentences: Iterable[Sentence], is_known: Callable[[str], bool]) -> Iterator[Mention]:
+    """The paths of each sentence, in order. `is_known` vouches for odd names: with spaces, or with no extension."""
+    last: Mention | None = None
+    for sentence in sentences:
+        found = sorted(_paths(sentence, is_known), key=lambda mention: mention.excerpt.at)
+        if sentence.previous is None:
+            last = None
+        place = 0
+        for match in _MORE_LINES.finditer(sentence.text):
+            while place < len(found) and found[place].excerpt.at <= match.start():
+                last = found[place]
+                place += 1
+                yield last
+            if last and (last.passage is not sentence or last.excerpt.to <= match.start()):
+                yield from _continuation(sentence, match, last, found[place] if place < len(found) else None)
+        yield from found[place:]
+        last = found[-1] if found else last
+
+
+def _continuation(sentence: Sentence, match: re.Match[str], last: Mention, coming: Mention | None) -> Iterator[Mention]:
+    """Line numbers on their own, as in "`a.py:10` and `:25`" or "`a.py`, lines 10-25"."""
+    if match["colon"] and not last.lines:
+        return  # the shape of a port
+    if not match["colon"]:
+        in_code = sentence.prose[match.start()] == "_"
+        if last.passage is not sentence or in_code:
+            return
+        if coming and re.fullmatch(r"\)?\s(?:of|in)\s`?", sentence.text[match.end() : coming.excerpt.at][:9]):
+            last = coming
+    numbers = match["colon"] or match["word"] or match["zh"]
+    excerpt = sentence.excerpt(*match.span())
+    about = "~" in numbers or bool(cue("approximate").search(before(sentence, excerpt)[-16:]))
+    yield Mention(excerpt, sentence, last.name, "lines", parse_lines(numbers), about, continues=last)
+
+
+def _paths(sentence: Sentence, is_known: Callable[[str], bool]) -> Iterator[Mention]:
+    prose = list(sentence.prose) if sentence.links or sentence.code_spans else None
+    for at, to in sentence.code_spans:
+        if whole := read_path(sentence, at, to, "code", is_known):
+            yield whole
+        else:
+            yield from find_words(sentence, sentence.text, at, to, "command", is_known)
+    for at, to in sentence.links:
+        if link := read_path(sentence, at, to, "link", is_known):
+            yield link
+    for at, to in (*sentence.code_spans, *sentence.links) if prose else ():
+        prose[at:to] = " " * (to - at)  # type: ignore[index]
+    yield from find_words(
+        sentence, "".join(prose) if prose else sentence.text, 0, len(sentence.text), "prose", is_known
+    )
+
+
+def find_words(
+    passage: Passage, text: str, start: int, end: int, form: Form, is_known: Callable[[str], bool]
+) -> Iterator[Mention]:
+    """Paths among other words, where only their shape sets them apart."""
+    for match in _WORD.finditer(text, start, end):
+        word = match[0].rstrip(".…-+>]")
+        if "." not in word and "/" not in word and "\\" not in word:
+            continue
+        at = match.end() - len(match[0].lstrip("[<>+-"))
+        mention = read_path(passage, at, match.start() + len(word), form, is_known)
+        if mention and (has_extension(mention.name) or ("/" in mention.name and is_known(mention.name))):
+            yield mention
+
+
+def read_path(passage: Passage, at: int, to: int, form: Form, is_known: Callable[[str], bool]) -> Mention | None:
+    """The path that fills this stretch of a passage, if it is one."""
+    written = passage.text[at:to]
+    if not 1 < len(written) <= LONGEST or "://" in written:
+        return None
+    suffix = _SUFFIX.search(written)
+    name = written[: suffix.start()] if suffix else written
+    name = (unquote(name) if form == "link" else name).replace("\\", "/")
+    if not _looks_like_path(name, is_known):
+        return None
+    mention = Mention(passage.excerpt(at, to), passage, name, form)
+    if suffix:
+        mention.suffix, mention.member = suffix[0], suffix["member"]
+        mention.lines = parse_lines(suffix["lines"]) if suffix["lines"] else ()
+        mention.approximate = "~" in suffix[0]
+    return mention
+
+
+def _looks_like_path(name: str, is_known: Callable[[str], bool]) -> bool:
+    if not any(character.isalpha() for character in name):
+        return False
+    if " " in name:
+        # A command has a space before its first slash; a name with spaces has them inside a folder.
+        spaced = (
+            _SPACED.fullmatch(name) and has_extension(name) and re.match(r"[\w-]+/[^ .]+(?: [^ ./-][^ ./]*)+[./]", name)
+        )
+        return bool(spaced) or is_known(name)
+    if not _NAME.fullmatch(name) or name.count("(") != name.count(")"):
+        return False
+    if "/" in name:
+        return has_extension(name) or name.endswith("/") or is_known(name) or name[0] not in "/@"
+    return (has_extension(name) and name.lower() not in file_words("products")) or ("." in name and is_known(name))
