@@ -1,6 +1,7 @@
 """What every kind of agent shares: its state on this machine, and the framing of prompts and replies."""
 
 import json
+import os
 import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from planproof.agents.protocol import Answer, Permissions, Request
 from planproof.errors import PlanproofError
 
 FENCED = re.compile(r"\A(`{3,})(?:json)?[ \t]*\r?\n(.*)\n\1\Z", re.DOTALL | re.IGNORECASE)
+SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -62,10 +64,19 @@ def unfence(text: str) -> str:
     return fenced[2] if fenced else text
 
 
+def redact(text: str) -> str:
+    """Take out the environment's keys: servers repeat them in errors, and errors are stored and shared."""
+    for name, value in os.environ.items():
+        if SECRET_NAME.search(name) and len(value) >= (6 if name.endswith("API_KEY") else 16):
+            text = text.replace(value, f"[{name}]")
+    return text
+
+
 def one_line(text: str | bytes, limit: int = 300) -> str:
-    """The end of another program's words, made fit for a one-line message."""
+    """Another program's words, made fit for a one-line message. The cause tends to be first or last."""
     if isinstance(text, bytes):
-        text = text[-20 * limit :].decode(errors="replace")
-    text = re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", text)
-    line = " ".join("".join(char if char.isprintable() else " " for char in text).split())
-    return (line if len(line) <= limit else f"...{line[-limit:]}").rstrip(".")
+        text = text.decode(errors="replace")
+    line = " ".join(re.sub(r"\x1b\[[0-9;?]*[A-Za-z]", "", redact(text)).split())
+    if len(line) > limit:
+        line = f"{line[: limit // 2]} ... {line[-limit // 2 :]}"
+    return "".join(filter(str.isprintable, line)).rstrip(".")
