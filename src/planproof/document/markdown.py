@@ -48,6 +48,26 @@ def read_markdown(text: str, hidden: tuple[int, int] | None) -> Reading:
     return reading
 
 
+def inline_marks(text: str) -> list[tuple[int, int, int, int]]:
+    """Each pair of marks, outer ones first: where it opens, where its content starts and ends, where it closes."""
+    pairs = []
+    for name, value, start, end in _events(_parsable(text), 0):
+        tag = _named(value)[0] if name == "Start" else name
+        if tag in ("Code", "Strong", "Emphasis", "Strikethrough"):
+            source = text[start:end]
+            width = {"Strong": 2, "Emphasis": 1}.get(tag) or len(source) - len(source.lstrip(source[0]))
+            pairs.append((start, start + width, end - width, end))
+        elif tag == "Link" and (target := text.rfind("](", start, end)) > 0:
+            pairs.append((start, start + 1, target, end))
+    return pairs
+
+
+def _parsable(text: str) -> str:
+    """The parser takes neither a lone carriage return nor half a character. The swaps keep every offset."""
+    text = re.sub(r"\r(?!\n)", "\n", text)
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
+
+
 def _copy(text: str, start: int, end: int, view: MappedText) -> None:
     for match in re.compile(r"\r\n?").finditer(text, start, end):
         view.add(text[start : match.start()], start, match.start())
@@ -75,8 +95,7 @@ def _named(value: Any) -> tuple[str, Any]:
 
 class _Reader:
     def __init__(self, text: str) -> None:
-        # The parser takes neither a lone carriage return nor half a character. The swaps keep every offset.
-        self.text = re.sub("[\ud800-\udfff]", "\ufffd", re.sub(r"\r(?!\n)", "\n", text))
+        self.text = _parsable(text)
         self.reading = Reading()
         self.block: Block | None = None  # the one that takes text
         self.items: list[Block] = []
@@ -119,7 +138,7 @@ class _Reader:
         return end
 
     def on_start(self, tag: str, detail: Any, start: int, end: int) -> None:
-        if tag in self.open:
+        if tag == "BlockQuote":
             self.open[tag] += 1
         if tag in ("Strong", "Emphasis", "Strikethrough"):
             self.on_mark(tag, start, end, opening=True)
@@ -168,7 +187,7 @@ class _Reader:
                 self.items.pop()
             elif tag == "TableHead":
                 self.head = self.row
-        if tag in self.open:
+        if tag == "BlockQuote":
             self.open[tag] -= 1
 
     def on_mark(self, tag: str, start: int, end: int, *, opening: bool) -> None:
@@ -177,13 +196,11 @@ class _Reader:
         literal = DUNDER.fullmatch(self.text, start, end) or (
             tag != "Strikethrough" and self.text[max(start - 1, 0)] == "/" and self.text[start + width] in "/."
         )
-        if tag == "Strong" and literal:
-            self.open[tag] += -1 if opening else 0
         if literal:
             at = start if opening else end - width
             self.add(self.text[at : at + width], at, at + width)
-        if tag == "Strong" and literal and not opening:
-            self.open[tag] += 1
+        elif tag in self.open:
+            self.open[tag] += 1 if opening else -1
         if not opening:
             self.reach(end)
 
