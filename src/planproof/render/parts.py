@@ -1,0 +1,35 @@
+"""A passage about a run that does not know yet whether a terminal, a page or a plan will show it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from planproof.review.model import Finding
+
+
+@dataclass(frozen=True)
+class Point:
+    text: str
+    label: str = ""
+    """A finding's id, or who speaks."""
+    details: Sequence[str] = ()
+
+    def flat(self) -> str:
+        head = f"{self.label}: {self.text}" if self.label else self.text
+        return " - ".join(" ".join(text.split()) for text in (head, *self.details) if text)
+
+
+@dataclass(frozen=True)
+class Part:
+    heading: str
+    points: Sequence[Point] = ()
+    columns: Sequence[str] = ()
+    rows: Sequence[Sequence[str]] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.points or self.rows)
+
+
+def about(finding: Finding, *details: str, note: str = "") -> Point:
+    """A finding in a line, and what there is to say of it."""
+    text = f"{finding.title} ({', '.join(filter(None, (finding.severity, note)))})"
+    return Point(text, finding.id, [detail for detail in details if detail])

@@ -1,0 +1,51 @@
+"""The parts of a result that several views pick out."""
+
+from collections.abc import Iterable
+
+from planproof.review.model import PLANNER, SEVERITIES, Entry, Finding
+from planproof.review.result import Phase, Record, Result
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))
+
+
+def with_status(result: Result, *statuses: str) -> list[Finding]:
+    return worst_first(finding for finding in result.findings if finding.status in statuses)
+
+
+def in_the_way(result: Result) -> list[Finding]:
+    return [finding for finding in with_status(result, "open") if finding.gating]
+
+
+def left_over(result: Result) -> list[Finding]:
+    """What was found and not mended, but does not gate."""
+    return [
+        finding
+        for finding in with_status(result, "open", "recorded")
+        if finding.status == "recorded" or not finding.gating
+    ]
+
+
+def planner_answer(finding: Finding) -> Entry | None:
+    return next((entry for entry in reversed(finding.history) if entry.by == PLANNER), None)
+
+
+def awaits_review(finding: Finding, result: Result) -> bool:
+    """The last thing that happened to an open finding was an edit for it."""
+    if finding.status != "open" or not finding.history:
+        return False
+    last = finding.history[-1]
+    edited = any(edit.round == last.round and finding.id in edit.fixes for edit in result.edits)
+    return edited and last.by == PLANNER
+
+
+def standing(finding: Finding, result: Result) -> str:
+    return "edited, not yet re-reviewed" if awaits_review(finding, result) else finding.status
+
+
+def by_round(record: Record) -> dict[int, list[Phase]]:
+    rounds: dict[int, list[Phase]] = {}
+    for phase in record.phases:
+        rounds.setdefault(phase.round, []).append(phase)
+    return rounds
