@@ -5,6 +5,7 @@ with ModelServer() as model, Programs(model, "claude") as programs:
 """
 
 import json
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -14,6 +15,7 @@ from support.project import need
 TOOLS = Path(__file__).resolve().parents[2] / ".tools"
 KEY = "dummy-key-for-a-scripted-model"
 HELPERS = ("git", "sh", "bash", "env", "cat", "ls", "touch", "sleep", "uname", "rg")
+SYSTEM_PATH = os.environ.get("PATH")
 
 
 def tool(name):
@@ -31,7 +33,9 @@ class Programs:
     """Coding agents that are logged in to `model`. `env` has them on its PATH (the folder `bin`), and no others."""
 
     def __init__(self, model, *names):
-        found = {name: tool(name) for name in (*names, "node")} | {name: shutil.which(name) for name in HELPERS}
+        found = {name: tool(name) for name in (*names, "node")} | {
+            name: shutil.which(name, path=SYSTEM_PATH) for name in HELPERS
+        }
         (TOOLS / "homes").mkdir(exist_ok=True)
         self.home = Path(tempfile.mkdtemp(dir=TOOLS / "homes"))  # Codex distrusts a home under the temporary folder
         self.bin = self.home / "bin"
@@ -75,7 +79,7 @@ class Programs:
     def set_up_gemini(self, **settings):
         self.env |= {"GOOGLE_GEMINI_BASE_URL": self.url, "GEMINI_API_KEY": KEY}
         quiet = {"privacy": {"usageStatisticsEnabled": False}, "general": {"enableAutoUpdateNotification": False}}
-        login = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "model": {"name": "gemini-2.5-pro"}}
+        login = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "model": {"name": "gemini-3.8-flash"}}
         self.write(".gemini/settings.json", quiet | login | settings)
 
     def set_up_opencode(self, **settings):
