@@ -63,7 +63,7 @@ def _removals(repo: Repo, paths: list[str]) -> dict[str, Fate]:
             removed_by.setdefault(next(fields), commit)
         else:
             commit = field
-    found = {}
+    found: dict[str, Fate] = {}
     for commit in {removed_by[path] for path in paths if path in removed_by}:
         output = git.attempt(repo.root, *listing, "-M", "--diff-filter=R", stdin=f"{commit}\n".encode())
         renames = git.split(output or b"")[1:]
