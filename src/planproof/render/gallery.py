@@ -1,10 +1,36 @@
 """An index of a repository's plans, as one self-contained HTML file."""
 
-from html import escape
+from collections import Counter
+from pathlib import PureWindowsPath
+from urllib.parse import quote
 
+from planproof.render.html.page import render_page
+from planproof.render.privacy import short_name
 from planproof.review.result import PlanEntry
+
+TONES = {
+    "approved": "good",
+    "open findings": "bad",
+    "not approved": "doubt",
+    "stale": "doubt",
+    "never reviewed": "calm",
+}
 
 
 def render_gallery(project: str, entries: list[PlanEntry]) -> str:
-    head = f'<!doctype html><meta charset="utf-8"><meta name="generator" content="planproof"><title>{escape(project)}</title>'
-    return head + "".join(f"<p>{escape(entry.title)}: {entry.badge}</p>" for entry in entries)
+    counts = Counter(str(entry.badge) for entry in entries)
+    context = {
+        "project": short_name(project),
+        "entries": [(entry, _link(entry.report)) for entry in entries],
+        "badges": [(badge, counts[badge]) for badge in TONES if counts[badge]],
+        "tones": TONES,
+    }
+    title = f"Plans in {short_name(project)}"
+    return render_page("gallery.html", context, title=title, styles=("gallery.css",), script="gallery.js")
+
+
+def _link(report: str | None) -> str | None:
+    """Only ever a file near the gallery: quoting leaves no way to name a scheme, and a root is refused."""
+    if not report or report[0] in "/\\" or PureWindowsPath(report).root:
+        return None
+    return quote(report, errors="surrogateescape")

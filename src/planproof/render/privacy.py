@@ -45,7 +45,7 @@ def concealer(record: Record, escape: Callable[[str], str] = str) -> Callable[[s
     encoded = {escape(path): escape(name) for path, name in names.items()}
     longest_first = sorted(encoded, key=len, reverse=True)
     choices = (re.escape(path) + ("" if path.endswith("/") else r"(?![\w-])") for path in longest_first)
-    pattern = re.compile(rf"(?<![\w<-])(?:{'|'.join(choices)})")
+    pattern = re.compile(rf"(?<![\w.<-])(?:{'|'.join(choices)})", re.ASCII)
     return lambda text: pattern.sub(lambda match: encoded[match.group()], text)
 
 

@@ -49,7 +49,8 @@ def _reviewer(record: Record, phases: list[Phase]) -> Json:
             updates[name] = entry
     groups: dict[str, list[Json]] = {group: [] for group in GROUPS.values()}
     for name, entry in updates.items():
-        groups[GROUPS[findings[name].severity]].append(_issue(findings[name], STATUSES[entry.action], entry))
+        issue = _issue(findings[name], STATUSES[entry.action], entry)
+        groups[GROUPS[issue["severity"]]].append(issue)
     questions = _questions(record, last)
     deadlocked = result.stop == "deadlock" and last.round == result.rounds
     answered = bool(last.reviews) and not any(review.error for review in last.reviews)
@@ -135,7 +136,7 @@ def _issue(finding: Finding, status: str, update: Entry | None = None) -> Json:
     return {
         "id": finding.id,
         "title": finding.title,
-        "severity": finding.severity,
+        "severity": (update and update.severity) or finding.severity,
         "evidence": _evidence((update and update.evidence) or finding.evidence),
         "reason": (update and update.reason) or finding.reason,
         "suggestedPlanChange": finding.change,

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from planproof.review.model import PLANNER, SEVERITIES, Entry, Finding
-from planproof.review.result import Phase, Record, Result
+from planproof.review.model import PLANNER, SEVERITIES, Edit, Entry, Finding
+from planproof.review.result import Dispute, Phase, Record, Result
 
 
 def worst_first(findings: Iterable[Finding]) -> list[Finding]:
@@ -42,6 +42,19 @@ def awaits_review(finding: Finding, result: Result) -> bool:
 
 def standing(finding: Finding, result: Result) -> str:
     return "edited, not yet re-reviewed" if awaits_review(finding, result) else finding.status
+
+
+def contested(result: Result) -> list[Dispute]:
+    """The disputes in which the planner has taken a side. The others are just open findings."""
+    return [dispute for dispute in result.disputes if dispute.deadlocked or dispute.planner_reason]
+
+
+def edits_by_finding(result: Result) -> dict[str, list[Edit]]:
+    edits: dict[str, list[Edit]] = {finding.id: [] for finding in result.findings}
+    for edit in result.edits:
+        for fixed in edit.fixes:
+            edits.setdefault(fixed, []).append(edit)
+    return edits
 
 
 def by_round(record: Record) -> dict[int, list[Phase]]:

@@ -10,7 +10,15 @@ from planproof.render.parts import Part, Point, about
 from planproof.render.plain import one_line
 from planproof.render.privacy import short_agent
 from planproof.render.screen import Screen
-from planproof.render.selection import awaits_review, in_the_way, left_over, planner_answer, standing, with_status
+from planproof.render.selection import (
+    awaits_review,
+    contested,
+    in_the_way,
+    left_over,
+    planner_answer,
+    standing,
+    with_status,
+)
 from planproof.render.telling import consensus, tell
 from planproof.render.wording import clip, count
 from planproof.review.model import Edit, Evidence, Finding
@@ -40,7 +48,7 @@ def render_result(record: Record, *, width: int = 80, color: bool = False) -> st
     edited = [finding for finding in in_the_way(result) if not uncut and awaits_review(finding, result)]
     _part(screen, Part("Edited, not yet re-reviewed", [about(finding) for finding in edited]))
     _findings(screen, "Open", [f for f in in_the_way(result) if f not in edited], result, uncut=uncut)
-    _disputes(screen, result, [d for d in result.disputes if d.planner_reason or d.deadlocked])
+    _disputes(screen, result, contested(result))
     _closing(screen, result)
     return str(screen)
 
