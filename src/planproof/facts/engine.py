@@ -16,6 +16,7 @@ from planproof.facts.model import Claim, PlanFacts
 from planproof.facts.progress import excuse_built_work, files_already_made
 from planproof.facts.reading import read_passages
 from planproof.facts.resolve import Resolver, Tree
+from planproof.facts.suggest import suggest
 from planproof.facts.wording import file_words
 from planproof.repo import Repo
 
@@ -36,7 +37,7 @@ def read_plans(documents: Sequence[Document], repo: Repo, *, together: bool = Fa
     for index, context in enumerate(contexts):
         families.setdefault("all" if together else _feature_folder(context.document) or index, []).append(context)
     for family in families.values():
-        makers = [mention for context in family for mention in context.mentions if _makes(mention)]
+        makers = [mention for context in family for mention in context.mentions if _makes(mention, context.resolver)]
         members = [context.document for context in family]
         for context in family:
             context.family = members
@@ -62,8 +63,15 @@ def _feature_folder(document: Document) -> str | None:
     return f"{folder}/" if name.partition(".")[0].lower() in file_words("plan_parts") else None
 
 
-def _makes(mention: Mention) -> bool:
-    return mention.intent == "create"
+def _makes(mention: Mention, resolver: Resolver) -> bool:
+    """Wording such as "Test: x" or "write x" makes a file, unless that file stands just one folder away."""
+    if mention.intent != "create" or mention.stated or mention.moved_from:
+        return mention.intent == "create"
+    name = mention.name
+    if resolver.existing(name) or name.rpartition("/")[2] not in resolver.tree.files.by_base:
+        return True
+    better = suggest(name, resolver.tree)
+    return not (better and better.sure and better.path.count("/") != name.count("/"))
 
 
 def _check(context: Context, ignore: Sequence[str]) -> PlanFacts:

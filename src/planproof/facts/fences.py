@@ -46,6 +46,9 @@ def _tree(fence: Fence, is_known: Callable[[str], bool]) -> Iterator[Mention]:
             above.append((column, "" if path == "." else path.rstrip("/") + "/"))
         elif mention := read_path(fence, *entry.span(1), "tree", is_known):
             mention.name = path.removesuffix(mention.suffix)
+            inner = mention.name.partition("/")[2]
+            if above and "/" in inner and not is_known(above[0][1]) and is_known(inner):
+                mention.name = inner  # the diagram's top is the repository itself
             remark = fence.text[entry.end() : line.end()]
             mention.may_create = True
             mention.hedged = doubtful or bool(cue("hedge_after").search(remark))

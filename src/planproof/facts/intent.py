@@ -8,7 +8,8 @@ from itertools import groupby
 from planproof.facts.mentions import Mention
 from planproof.facts.model import Intent
 from planproof.facts.text import Sentence
-from planproof.facts.wording import REACH, cue, cue_source, hedged, negated
+from planproof.facts.wording import REACH, after, before, cue, cue_source, hedged, negated
+from planproof.repo.roles import is_test
 
 _VERBS = ("create", "modify", "delete", "move", "cite", "make")
 _INTENTS: dict[str, Intent] = {"create": "create", "modify": "modify", "delete": "delete", "cite": "cite"}
@@ -16,6 +17,7 @@ _ASIDE = re.compile(r"[(（][^()（）]*[)）]")
 _TAG = re.compile(r"\[[^\]]{0,12}\]|\b[A-Z]{0,2}\d+[a-z]?\b")
 _ARROW = re.compile(r"\s*(?:→|->|=>|⇒)\s*")
 _MARK = re.compile(r"[`\s]*(?:[(（\[]([^)）\]]*)|(?:[—–#←:：-]|<-|//)+\s*(.*))")
+_PHRASE_START = re.compile(r"[,，;；:：(（—→]|\s-\s|\b(?:and|then)\b|[并再]")
 _PATH = "\0"  # stands for another path in the words around a mention
 
 
@@ -27,11 +29,11 @@ def _verbs() -> re.Pattern[str]:
 def read_intents(mentions: Sequence[Mention]) -> None:
     for sentence, group in groupby(mentions, key=lambda mention: mention.passage):
         if isinstance(sentence, Sentence):
-            _read_sentence(sentence, [mention for mention in group if mention.form != "lines"])
+            _read_sentence(sentence, [mention for mention in group if not mention.continues])
     for mention in mentions:
         if mention.continues and isinstance(mention.passage, Sentence):
             mention.intent = "cite"
-            mention.hedged = mention.continues.hedged or _in_doubt(mention.passage, mention)
+            _read_doubt(mention.passage, mention)
 
 
 def _read_sentence(sentence: Sentence, mentions: Sequence[Mention]) -> None:
@@ -39,27 +41,39 @@ def _read_sentence(sentence: Sentence, mentions: Sequence[Mention]) -> None:
     for mention in mentions:
         letters[mention.excerpt.at : mention.excerpt.to] = _PATH + "`" * (len(mention.excerpt.text) - 1)
     words = "".join(letters)
-    previous: Mention | None = None
+    run: list[Mention] = []  # the paths of one enumeration, so far
     for mention in mentions:
         at, to = mention.excerpt.at, mention.excerpt.to
         left = words[max(0, at - 2 * REACH) : at].replace("`", "")
         right = words[to : to + REACH].replace("`", "")
         gap = left.rpartition(_PATH)[2]
-        mention.hedged = _in_doubt(sentence, mention)
-        if previous and _is_move(left, gap):
-            _move(previous, mention, stated=bool(cue("move").search(left)) or previous.intent == "delete")
-        elif previous and _PATH in left and _is_filler(gap) and (gap.count("(") <= gap.count(")")):
-            mention.intent, mention.firm, mention.may_create = previous.intent, previous.firm, previous.may_create
-            if previous.intent == "create" and not _read_verb_only(left):
-                mention.intent, mention.firm = None, False  # "(new)" spoke of the one before
-        elif not _read_verb(mention, left, right):
-            _read_surroundings(mention, sentence, leading=_is_filler(left) or _is_file_label(left))
+        _read_doubt(sentence, mention)
+        if run and _is_move(left, gap):
+            _move(run[-1], mention, stated=bool(cue("move").search(left)) or run[-1].intent == "delete")
+            run = []
+        elif run and _PATH in left and _is_filler(gap) and not re.search("[(（:：]", _ASIDE.sub("", gap)):
+            _inherit(mention, run[-1], left)
+        else:
+            mention.listed = not run and sentence.previous is None and _is_label(left)
+            run = []
+            if not _read_verb(mention, left, right):
+                _read_surroundings(mention, sentence)
+        mention.may_create |= bool(cue("indefinite").search(left[-40:]))
         read_mark(mention, right)
-        if mention.hedged or mention.form == "command":
-            mention.firm = False
-        if mention.intent is None and mention.lines:
-            mention.intent = "cite"
-        previous = mention
+        if mention.intent == "create" and mention.stated:
+            for other in run[-8:]:  # "a, b, c (new)" may speak of all three
+                other.may_create |= not other.stated
+        if mention.form == "command":
+            mention.stated = False
+        if mention.lines and mention.intent in (None, "create"):
+            mention.intent, mention.stated = "cite", False  # a new file has no lines to point at
+        run.append(mention)
+
+
+def _inherit(mention: Mention, previous: Mention, left: str) -> None:
+    mention.listed, mention.may_create = previous.listed, previous.may_create
+    if previous.intent != "create" or _read_verb_only(left):
+        mention.intent, mention.stated = previous.intent, previous.stated
 
 
 def _read_verb_only(left: str) -> bool:
@@ -67,15 +81,22 @@ def _read_verb_only(left: str) -> bool:
     return not any(cue("create").search(aside) for aside in _ASIDE.findall(left.partition(_PATH)[2]))
 
 
-def _in_doubt(sentence: Sentence, mention: Mention) -> bool:
+def _read_doubt(sentence: Sentence, mention: Mention) -> None:
     excerpt = mention.excerpt
-    near = sentence.prose[max(0, excerpt.at - 60) : excerpt.to + 30]
-    return (
-        hedged(sentence, excerpt)
+    left, right = before(sentence, excerpt), after(sentence, excerpt)
+    mention.disowned = bool(
+        cue("example").search(left[-80:])
+        or cue("unsure_of_existence").search(right[:50])
+        or cue("absent_before").search(left[-24:])
+        or cue("negation_after").search(right[:50])
+        or cue("elsewhere").search(left[-60:] + " " + right[:30])
+        or cue("expected").match(sentence.prose)
+    )
+    mention.hedged = (
+        mention.disowned
+        or hedged(sentence, excerpt)
         or negated(sentence, excerpt)
-        or bool(cue("elsewhere").search(near))
         or _out_of_scope(sentence.headings[1:])
-        or bool(cue("expected").match(sentence.prose))
     )
 
 
@@ -90,8 +111,11 @@ def _is_filler(words: str) -> bool:
     return not any(character.isalnum() or character in "_—;" for character in rest)
 
 
-def _is_file_label(words: str) -> bool:
-    return _is_filler(cue("file_label").sub("", words))
+def _is_label(words: str) -> bool:
+    """Whether these words, which open a sentence, are nothing or a label such as "File:" or "Modify:"."""
+    return _is_filler(cue("file_label").sub("", words)) or (
+        words.rstrip().endswith((":", "：")) and bool(_label_intent(words))
+    )
 
 
 def _is_move(left: str, gap: str) -> bool:
@@ -106,6 +130,9 @@ def _move(source: Mention, target: Mention, *, stated: bool) -> None:
     target.may_create, target.moved_from = True, source
     if stated:
         target.intent = "create"
+        source.stated |= source.intent == "delete"
+    if source.intent != "delete":
+        source.stated = False  # "update a -> b" changes references to a, not a itself
 
 
 def _read_verb(mention: Mention, left: str, right: str) -> bool:
@@ -118,10 +145,11 @@ def _read_verb(mention: Mention, left: str, right: str) -> bool:
     # "Create or update x", "Create/Modify: x"
     paired = len(verbs) > 1 and re.fullmatch(r"\s*(?:/|or|或)\s*", left[verbs[-2].end() : verbs[-1].start()])
     makes = any(it.lastgroup in ("create", "make", "move") for it in verbs)
+    commands = _opens_clause(left[: verbs[-1].start()])
     if paired and makes:
         mention.may_create = True
     elif verb == "cite":
-        mention.intent, mention.firm = "cite", direct
+        mention.intent, mention.stated = "cite", direct
         mention.may_create = makes and not direct
     elif verb == "move":
         mention.intent = "delete" if direct else None
@@ -129,15 +157,22 @@ def _read_verb(mention: Mention, left: str, right: str) -> bool:
     elif verb == "make":
         mention.may_create = True
         is_object = direct and not cue("destination").search(between) and _ends_phrase(right)
-        mention.intent = "create" if is_object else None
-    elif direct and (verb == "modify" or _ends_phrase(right) or left.rstrip().endswith((":", "："))):
-        mention.intent, mention.firm = _INTENTS[verb], True
+        receives = cue("receiver").search(between[-12:])
+        mention.intent = "create" if is_object else "modify" if receives else None
+    elif direct and commands and (verb == "modify" or _ends_phrase(right) or left.rstrip().endswith((":", "："))):
+        mention.intent, mention.stated = _INTENTS[verb], True
         mention.may_create = verb == "create"
     else:
-        mention.intent = None if verb == "create" else "modify"
+        mention.intent = "modify" if verb != "create" else "create" if direct else None
         mention.may_create = makes
-    mention.may_create |= bool(cue("test").search(between)) and mention.intent != "cite" and not mention.firm
+    mention.may_create |= bool(cue("test").search(between)) and mention.intent != "cite" and not mention.stated
     return True
+
+
+def _opens_clause(before_verb: str) -> bool:
+    """Whether a verb gives an order. In "the agent edits `x`" it only describes."""
+    phrase = _PHRASE_START.split(before_verb)[-1]
+    return _is_filler(cue("lead_in").sub("", _verbs().sub("", cue("file_label").sub("", phrase))))
 
 
 def _ends_phrase(right: str) -> bool:
@@ -155,8 +190,8 @@ def read_mark(mention: Mention, right: str) -> None:
     first = re.split(r"[,，;；:：.。—–(（]|\s-\s", words, maxsplit=1)[0]
     intent = _label_intent(first)
     if intent:
-        mention.intent, mention.firm, mention.may_create = intent, not mention.hedged, intent == "create"
-    elif cue("create").search(words[:60]) and not (mention.firm and mention.intent != "create"):
+        mention.intent, mention.stated, mention.may_create = intent, True, intent == "create"
+    elif cue("create").search(words[:60]):
         mention.may_create = True
 
 
@@ -184,24 +219,25 @@ def _labels(sentence: Sentence) -> Iterator[str]:
     yield from sentence.headings[-1:]
 
 
-def _read_surroundings(mention: Mention, sentence: Sentence, *, leading: bool) -> None:
-    mention.may_create = bool(cue("test").search(sentence.prose[: min(mention.excerpt.at, 40)]))
-    if mention.may_create and leading:
+def _read_surroundings(mention: Mention, sentence: Sentence) -> None:
+    mention.may_create = sentence.has_box or is_test(mention.name)
+    if not mention.listed:
         return
+    if cue("test").search(sentence.prose[: mention.excerpt.at][:24]):
+        mention.intent, mention.may_create = "create", True  # "Test: x" names the test, new or not
+        return
+    if cue("file_label").search(sentence.prose[: mention.excerpt.at][:24]):
+        mention.intent = "modify"
     for label in _labels(sentence):
-        intent = _label_intent(label)
-        if intent and leading and sentence.previous is None:
-            mention.intent, mention.firm, mention.may_create = intent, True, intent == "create"
+        if intent := _label_intent(label):
+            mention.intent, mention.stated, mention.may_create = intent, True, intent == "create"
             return
         verbs = {verb.lastgroup for verb in _verbs().finditer(label)}
-        if verbs & {"create", "make", "move"} or (leading and cue("test").search(label)):
+        if verbs & {"create", "make", "move"} or cue("test").search(label):
             mention.may_create = True
             return
-        if "cite" in verbs:
-            mention.intent = "cite"
+        if "cite" in verbs and not mention.intent:
+            mention.intent, mention.may_create = "cite", False
             return
-    # A list of a step's files, or a heading, that does not say which of them are new.
-    listed = sentence.kind == "heading" or any(
-        cue("file_label").search(it) for it in (sentence.prose[:12], *_labels(sentence))
-    )
-    mention.may_create |= leading and listed
+        if _is_filler(cue("file_label").sub("", label)) and cue("file_label").search(label):
+            mention.intent = "modify"

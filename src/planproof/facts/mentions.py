@@ -32,14 +32,21 @@ class Mention:
     continues: Mention | None = None
 
     intent: Intent | None = None
-    firm: bool = False  # the intent is stated of this very path, not guessed from its sentence
+    stated: bool = False  # the intent is said of this very path, not guessed from its sentence
+    listed: bool = False  # it opens an item, a cell or a heading, as in a step's list of files
     may_create: bool = False  # the wording fits a file that is not there yet
-    hedged: bool = False  # an example, a guess, a denial, or something of another time or project
+    hedged: bool = False  # the wording leaves doubt of any kind
+    disowned: bool = False  # the strongest doubt: an example, a denial, something of another time or project
     moved_from: Mention | None = None
 
     status: Status = "unknown"
     path: str | None = None
     candidates: tuple[str, ...] = ()
+
+    @property
+    def firm(self) -> bool:
+        """The intent is stated, and nothing takes it back."""
+        return self.stated and not self.hedged
 
 
 _CJK = r"\u2e80-\u9fff\uff00-\uffef"

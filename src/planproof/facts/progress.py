@@ -4,28 +4,44 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from planproof.facts.context import Context
+from planproof.facts.mentions import has_extension
 from planproof.facts.model import Claim
 
 
 def files_already_made(context: Context, claims: Sequence[Claim]) -> str | None:
-    """Why the plan looks implemented, if it does. One file that is in the way is a mistake; most of them is not."""
-    promised = {
-        mention.path
-        for mention in context.mentions
-        if mention.intent == "create" and mention.firm and mention.path and not mention.name.endswith("/")
-    }
-    made = {claim.path for claim in claims if claim.kind == "path" and claim.intent == "create" and claim.severity}
+    """Why the plan looks implemented, if it does. One file that is in the way is a mistake; several are not."""
+    in_the_way = {c.path for c in claims if c.kind == "path" and c.intent == "create" and c.severity and c.path}
+    if not in_the_way:
+        return None
+    promised = {m.path for m in context.mentions if m.intent == "create" and m.firm and has_extension(m.name)}
     present = promised & context.repo.files
-    if made and len(present) >= 2 and 2 * len(present) >= len(promised):
+    if len(present) >= 3 or (
+        2 * len(present) >= len(promised) and (len(present) == 2 or _holds_code(context, in_the_way))
+    ):
+        if len(promised) == 1:
+            return "the file that it creates already exists, with the plan's code in it"
         return f"{len(present)} of the {len(promised)} files that it creates already exist"
     return None
+
+
+def _holds_code(context: Context, paths: set[str]) -> bool:
+    """Whether most lines of one of the plan's code blocks stand in these files."""
+    written = {line.strip() for path in paths for line in (context.repo.read(path) or "").splitlines()}
+    for fence in context.fences:
+        lines = {line for line in map(str.strip, fence.text.splitlines()) if len(line) >= 12}
+        if len(lines) >= 3 and 5 * len(lines & written) >= 4 * len(lines):
+            return True
+    return False
 
 
 def excuse_built_work(claim: Claim) -> Claim:
     """Once a plan is built, its account of the code before it is out of date, which is no fault."""
     if claim.verdict != "refuted":
         return claim
-    if claim.kind == "path" and claim.intent == "create":
-        return replace(claim, verdict="confirmed", severity=None, evidence="already built")
+    if claim.kind == "path" and claim.intent in ("create", "delete"):
+        evidence = "already made" if claim.intent == "create" else "already gone"
+        return replace(claim, verdict="confirmed", severity=None, evidence=evidence, correction=None, sure=False)
+    if claim.kind == "path" and claim.severity == "error":
+        return replace(claim, severity="warning", sure=False)
     evidence = f"{claim.evidence}, but the plan looks implemented"
     return replace(claim, verdict="unverifiable", severity=None, evidence=evidence, sure=False)

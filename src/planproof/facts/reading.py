@@ -45,10 +45,12 @@ class _Reader:
     def read(self, block: Block) -> None:
         if block.kind == "heading":
             self._enter(block)
+        elif not block.parent and not self.step_level:
+            self._enter_list(block)
         if block.ticked is not None:
             self.ticks.setdefault(self.step, []).append(block.ticked)
         ticked = _ticked(block)
-        shared = {
+        shared: dict[str, Any] = {
             "lines": self.document.lines,
             "step": self.step,
             "headings": tuple(title for _, title in self.outline),
@@ -60,7 +62,7 @@ class _Reader:
                 above = None
             self.fences.append(
                 Fence(text=block.text, source=block.content, language=block.language, lead=above, **shared)
-            )  # type: ignore[arg-type]
+            )
             made: list[Any] = self.fences[-1:]
         else:
             made = list(self._sentences(block, shared))
@@ -77,15 +79,20 @@ class _Reader:
         while self.outline and self.outline[-1][0] >= heading.level:
             self.outline.pop()
         self.outline.append((heading.level, title))
-        if heading.level <= self.step_level:
+        if heading.level <= self.step_level or not self.step_level:
             self.step, self.step_level = _OUTSIDE, 0
-        named = cue("step").match(title)
-        if heading.level > 1 and (
-            (named and re.match(r"\s*[\dA-Z一二三四五六七八九十]", title[named.end() :])) or _NUMBERED.match(title)
-        ):
+        if heading.level > 1 and (_names_step(title) or _NUMBERED.match(title)):
             self.steps += 1
             self.step = Step(self.steps, title, heading.line)
             self.step_level = self.step_level or heading.level
+
+    def _enter_list(self, block: Block) -> None:
+        """Where no heading names a step, a numbered or boxed item is one, as is a paragraph like "Step 2"."""
+        title = " ".join(block.text[:200].split())
+        numbered = block.kind == "item" and (block.ticked is not None or self.document.text[block.start].isdigit())
+        if numbered or _names_step(title):
+            self.steps += 1
+            self.step = Step(self.steps, title, block.line)
 
     def _sentences(self, block: Block, shared: dict[str, Any]) -> Iterator[Sentence]:
         source, codes, links = _spell(block, self.document.text)
@@ -99,10 +106,11 @@ class _Reader:
                 text=source.text[start:end].replace("\n", " "),
                 source=source,
                 base=start,
-                kind=kind,  # type: ignore[arg-type]
+                kind=kind,
                 code_spans=_within(codes, start, end),
                 links=_within(links, start, end),
                 lead=lead,
+                has_box=block.ticked is not None,
                 previous=previous,
                 row=row,
                 **shared,
@@ -116,6 +124,11 @@ class _Reader:
         finished = {step for step, ticks in self.ticks.items() if step.index and all(ticks)}
         for passage in (*self.sentences, *self.fences) if finished else ():
             passage.done |= passage.step in finished and passage not in self.boxed
+
+
+def _names_step(title: str) -> bool:
+    named = cue("step").match(title)
+    return bool(named and re.match(r"\s*(?:\d|[A-Z]\b|[一二三四五六七八九十])", title[named.end() :]))
 
 
 def _ticked(block: Block | None) -> bool | None:

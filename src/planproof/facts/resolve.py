@@ -58,15 +58,28 @@ class Tree:
         for path in self.repo.files:
             folder, _, base = path.rpartition("/")
             found.setdefault(folder, []).append(base)
+        return {folder: sorted(names) for folder, names in found.items()}
+
+    @cached_property
+    def extensions(self) -> dict[str, list[str]]:
+        """The names of the files of each kind."""
+        found: dict[str, list[str]] = {}
+        for base in sorted(self.files.by_base):
+            found.setdefault(base.rpartition(".")[2], []).append(base)
         return found
+
+    def is_anchored(self, name: str) -> bool:
+        """Whether a path starts with the name of any of the repository's folders."""
+        return "/" in name and name.partition("/")[0] in self.folders.by_base
 
 
 class Resolver:
     def __init__(self, tree: Tree, plan_name: str) -> None:
         self.tree, self.repo = tree, tree.repo
+        self._plan_name = plan_name
         self._plan_folder = "" if posixpath.isabs(plan_name) else posixpath.dirname(plan_name)
         self._found: dict[str, Sequence[str]] = {}
-        self._made: dict[str, Mention] = {}
+        self._made: set[str] = set()
         self._made_index = PathIndex()
         self._made_folders = PathIndex()
 
@@ -89,13 +102,18 @@ class Resolver:
         return not is_pattern(name) and bool(self.existing(name))
 
     def _look_up(self, name: str) -> Sequence[str]:
+        if name.startswith("../") and self.plain(name) not in self.repo.files:
+            # Relative to some file other than the plan, as in a quoted import.
+            tail = re.sub(r"^(?:\.\./)+", "", name)
+            if "/" in tail and (found := self.existing(tail)):
+                return found
         plain = self.plain(name) or (normal(name[1:]) if name.startswith("/") and has_extension(name) else None)
         if not plain:
             return ()
         beside = posixpath.join(self._plan_folder, plain)
         spellings = dict.fromkeys([plain, *(unicodedata.normalize(form, plain) for form in ("NFC", "NFD"))])
         for path in (*spellings, beside, name.rstrip("/")):
-            if path in self.repo.files or path in self.repo.folders:
+            if path in self.repo.files or path in self.repo.folders or path == self._plan_name:
                 return (path,)
         if is_pattern(plain):
             return self._matching(plain)
@@ -130,8 +148,11 @@ class Resolver:
     def plan_to_make(self, mentions: Iterable[Mention]) -> None:
         """Take note of the paths that the plan, or its family, brings into being."""
         for mention in mentions:
-            if plain := self.plain(mention.name):
-                self._made.setdefault(plain, mention)
+            plain = self.plain(mention.name)
+            if plain and (mention.firm or not self.existing(mention.name)):
+                self._made.add(plain)
+            if plain and mention.moved_from and not has_extension(plain):
+                self._made.add(f"{plain}/{mention.moved_from.name.rstrip('/').rpartition('/')[2]}")
         self._made_index = PathIndex(self._made)
         self._made_folders = PathIndex({folder for path in self._made for folder in parents(path)})
 
@@ -143,13 +164,10 @@ class Resolver:
         if found := self._made_index.ending(plain) or self._made_folders.ending(plain):
             return plain if plain in self._made else found[0]
         tails = (plain[slash.end() :] for slash in re.finditer("/", plain))
-        if any(tail in self._made for tail in tails):
+        if any(tail in self._made and not self.existing(tail) for tail in tails):
             return plain
         inside = (it for it in parents(plain) if it in self._made and it not in self.repo.folders)
         return plain if any(inside) else None
-
-    def maker(self, path: str) -> Mention | None:
-        return self._made.get(path)
 
     def resolve(self, mention: Mention) -> None:
         """Set the mention's status and path."""
@@ -167,3 +185,5 @@ class Resolver:
             mention.status, mention.candidates = "ambiguous", tuple(found[:50])
         else:
             mention.status = "missing" if plain and not is_pattern(plain) else "unknown"
+        if mention.intent == "create" and not mention.stated and mention.status in ("exists", "ambiguous"):
+            mention.intent = "modify"  # "Test: x" and "write x" add to a file that is there

@@ -65,6 +65,7 @@ class Sentence(Passage):
     kind: Literal["heading", "paragraph", "item", "cell"]
     code_spans: Sequence[tuple[int, int]] = ()  # inside the backticks
     links: Sequence[tuple[int, int]] = ()  # link targets, which follow their text in brackets
+    has_box: bool = False  # its own item has a checkbox
     previous: Sentence | None = None  # in the same paragraph, item or cell
     row: list[Sentence] = field(default_factory=list)  # every sentence of its table row
 

@@ -47,11 +47,15 @@ def after(sentence: Sentence, excerpt: Excerpt) -> str:
 
 def hedged(sentence: Sentence, excerpt: Excerpt) -> bool:
     """Whether the plan offers the excerpt as an example, a guess or one of several choices."""
-    left, right = _CLAUSE_END.split(before(sentence, excerpt))[-1], after(sentence, excerpt)
+    left = _CLAUSE_END.split(before(sentence, excerpt))[-1]
+    right = after(sentence, excerpt).lstrip("` ")
+    doubt = cue("hedge_after").search(right[:70].partition(";")[0])
+    # What follows a dash or a colon describes the thing, and its doubts are about something else.
+    reach = 6 if right.startswith(("—", "–", "- ", ":", "：")) else 36
     return bool(
         cue("hedge_before").search(left)
-        or cue("hedge_after").search(right[:60].partition(";")[0])
-        or cue("either").match(right.lstrip("`,， (（"))
+        or (doubt and doubt.start() < reach)
+        or cue("either").match(right.lstrip(",， (（"))
         or cue("either").search(left[-12:])
     )
 

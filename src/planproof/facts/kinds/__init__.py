@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterable
 
 from planproof.facts.context import Context
-from planproof.facts.kinds import lines, paths
+from planproof.facts.kinds import commands, dependencies, lines, paths
 from planproof.facts.model import Claim
 
 KINDS: tuple[Callable[[Context], Iterable[Claim]], ...] = (
     paths.check,
     lines.check,
+    commands.check,
+    dependencies.check,
 )

@@ -1,7 +1,7 @@
 """Line numbers and ranges: is the file that long?"""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 
 from planproof.facts.context import Context, claim
 from planproof.facts.mentions import Mention
@@ -37,16 +37,19 @@ def _judge(mention: Mention, path: str, length: int, *, grown: bool) -> Claim:
     evidence = f"{path} has {length} line{'s' * (length != 1)}"
     if mention.candidates:
         evidence += ", and is the longest file of that name"
-    about = (mention.passage, mention.excerpt)
-    more = {"path": mention.path, "intent": mention.intent}
+    rule = partial(claim, "line", mention.passage, mention.excerpt, path=mention.path, intent=mention.intent)
     if last <= length + (max(SLACK, length // 10) if mention.approximate else SLACK):
-        return claim("line", *about, "confirmed", evidence, **more)
-    if mention.hedged or mention.form == "command":
-        return claim("line", *about, "unverifiable", evidence, **more)
-    if mention.continues and not mention.excerpt.text.startswith(":") and mention.continues.lines:
-        return claim("line", *about, "unverifiable", f"{evidence}, but these lines may be another file's", **more)
+        return rule("confirmed", evidence)
+    if mention.disowned or mention.form == "command":
+        return rule("unverifiable", evidence)
+    if mention.continues and (grown or not _follows_directly(mention, mention.continues)):
+        return rule("unverifiable", f"{evidence}, but these may be other lines")
     if grown:
         evidence += " before the plan changes it"
     exact = mention.name == path and not mention.continues and not mention.approximate
-    proved = exact and first > length + SLACK and not grown and not mention.passage.done
-    return claim("line", *about, "error" if proved else "warning", evidence, **more)
+    proved = exact and first > length + SLACK and not (grown or mention.hedged or mention.passage.done)
+    return rule("error" if proved else "warning", evidence)
+
+
+def _follows_directly(numbers: Mention, path: Mention) -> bool:
+    return numbers.passage is path.passage and abs(numbers.excerpt.at - path.excerpt.to) <= 16

@@ -2,18 +2,17 @@
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from planproof.facts.absence import Absences
 from planproof.facts.context import Context, claim
 from planproof.facts.mentions import Mention, has_extension
 from planproof.facts.model import Claim
-from planproof.facts.suggest import Suggestion, suggest
-from planproof.facts.wording import file_words
+from planproof.facts.suggest import Suggestion
+from planproof.repo.base import parents
 
 
-@dataclass(frozen=True)
-class _Ruling:
+class _Ruling(NamedTuple):
     outcome: Literal["confirmed", "planned", "unverifiable", "error", "warning"]
     evidence: str
     suggestion: Suggestion | None = None
@@ -30,7 +29,7 @@ def check(context: Context) -> Iterator[Claim]:
                 mention.excerpt,
                 ruling.outcome,
                 ruling.evidence,
-                correction=_respell(mention, better.path, context) if better else None,
+                correction=_respell(mention, better.path, context) if better and better.path else None,
                 sure=bool(better and better.sure and mention.form != "tree"),
                 path=mention.path,
                 intent=mention.intent,
@@ -45,19 +44,28 @@ def _respell(mention: Mention, path: str, context: Context) -> str:
 
 
 class _Judge:
-    """Takes the mentions in the plan's order, and remembers what earlier steps delete."""
-
     def __init__(self, context: Context) -> None:
         self.repo, self.resolver = context.repo, context.resolver
-        self.deleted: dict[str, Mention] = {}
-        self.suggestions: dict[str, Suggestion | None] = {}
-        self.started = {mention.passage.step for mention in context.mentions if mention.passage.done}
-        self.delivered = {mention.path for mention in context.mentions if mention.passage.done}
-        self.removed = {
-            mention.name for mention in context.mentions if mention.intent == "delete" and mention.passage.done
+        self.absences = Absences(context)
+        ticked = [mention for mention in context.mentions if mention.passage.done]
+        self.started = {mention.passage.step for mention in ticked if mention.passage.step.index}
+        self.delivered = {mention.path for mention in ticked if mention.intent == "create" or mention.may_create}
+        self.removed = {mention.name for mention in ticked if mention.intent == "delete"}
+        self.moved = {
+            m.moved_from: m.path
+            for m in context.mentions
+            if m.moved_from and m.moved_from.intent == "delete" and m.path == m.name and m.path in self.repo.files
         }
-        self.doubted = {mention.name for mention in context.mentions if mention.hedged}
-        self.maybe_new = {mention.name.rpartition("/")[2] for mention in context.mentions if mention.may_create}
+        self.last_deleted: dict[str | None, Mention] = {}
+        self.first_made: dict[str | None, Mention] = {}
+        self.last_made: dict[str | None, Mention] = {}
+        for mention in context.mentions:
+            if mention.intent == "delete" and mention.firm and mention.path == mention.name.rstrip("/"):
+                self.last_deleted[mention.path] = mention
+            elif mention.intent == "create" or mention.may_create:
+                self.first_made.setdefault(mention.path, mention)
+                if mention.intent == "create":
+                    self.last_made[mention.path] = mention
 
     def rule(self, mention: Mention) -> _Ruling | None:
         """None for what was no claim about this repository after all."""
@@ -66,86 +74,48 @@ class _Judge:
         if mention.status == "planned":
             return self._planned(mention, mention.path or "")
         if mention.status == "ambiguous":
-            return _Ruling(
-                "confirmed", f"matches {', '.join(mention.candidates[:3])}" + ", ..." * (len(mention.candidates) > 3)
-            )
-        if not has_extension(mention.name) and not self._anchored(mention.name):
+            shown = ", ".join(mention.candidates[:3]) + ", ..." * (len(mention.candidates) > 3)
+            return _Ruling("confirmed", f"matches {shown}")
+        if not has_extension(mention.name) and not self.resolver.tree.is_anchored(mention.name):
             return None
         if mention.status == "unknown":
             return _Ruling("unverifiable", "a pattern, or a path outside the repository")
-        return self._missing(mention, self.resolver.plain(mention.name) or mention.name)
-
-    def _existing(self, mention: Mention, path: str) -> _Ruling:
-        step, gone = mention.passage.step, self.deleted.get(path)
-        if mention.intent == "create" or mention.moved_from:
-            self.deleted.pop(path, None)
-        elif mention.intent == "delete" and mention.firm and step.index:
-            self.deleted.setdefault(path, mention)
-        if mention.intent == "create" and mention.firm and not gone and path in self.repo.files:
-            if path in self.delivered or (step.index and step in self.started):
-                return _Ruling("confirmed", "made by work that is ticked off")
-            if self.resolver.plain(mention.name) == path and "/" in path or mention.name == path:
-                proved = mention.form != "tree" and "/" in path
-                return _Ruling("error" if proved else "warning", f"the plan creates {path}, but it already exists")
-        if gone and mention.intent == "modify" and mention.firm and gone.passage.step.index < step.index:
-            return _Ruling("error", f"deleted earlier, on line {gone.excerpt.line} ({gone.passage.step.title})")
-        return _Ruling("confirmed", "exists" if path == mention.name.rstrip("/") else f"is {path}")
-
-    def _planned(self, mention: Mention, path: str) -> _Ruling:
-        maker = self.resolver.maker(path)
-        if maker is None or maker is mention:
-            return _Ruling("planned", "the plan makes it")
-        return _Ruling("planned", f"the plan makes {path}")
-
-    def _missing(self, mention: Mention, name: str) -> _Ruling:
+        if mention in self.moved:
+            return _Ruling("confirmed", f"already moved to {self.moved[mention]}")
         if mention.name in self.removed:
             return _Ruling("confirmed", "deleted by work that is ticked off")
-        if mention.hedged:
-            return _Ruling("unverifiable", "not there, but the plan does not say that it is")
-        if not has_extension(name) or self._is_made_up(name):
-            return _Ruling("unverifiable", "not there, and may be no file of this repository")
-        if self.repo.in_submodule(name):
-            return _Ruling("unverifiable", "in a submodule")
-        if name not in self.suggestions:
-            self.suggestions[name] = suggest(name, self.resolver.tree)
-        better = self.suggestions[name]
-        outcome = self._weigh(mention, name, better)
-        if outcome == "unverifiable":
-            return _Ruling(outcome, "not there; the wording leaves open whether it should be")
-        if self.repo.is_ignored(name):
-            return _Ruling("unverifiable", "ignored by git")
-        return _Ruling(outcome, "no such file" + (f"; {better.why}" if better else ""), better)
+        return _Ruling(*self.absences.weigh(mention))
 
-    def _weigh(
-        self, mention: Mention, name: str, better: Suggestion | None
-    ) -> Literal["error", "warning", "unverifiable"]:
-        """How far the wording and the shape of a missing path show that the plan takes it to be there."""
-        folder, _, base = name.rpartition("/")
-        needed = bool(mention.lines) or (mention.firm and mention.intent in ("modify", "delete"))
-        open_ended = base in self.maybe_new or mention.name in self.doubted
-        misplaced = bool(better and better.misplaced)
-        if mention.form == "command":
-            return "unverifiable"
-        if not folder:
-            if needed:
-                return "warning"
-            is_source = base.rpartition(".")[2] in file_words("sources")
-            return "warning" if is_source and not open_ended else "unverifiable"
-        rooted = name.partition("/")[0] in self.repo.folders
-        if needed and (rooted or misplaced):
-            return "warning" if mention.form == "tree" or mention.name in self.doubted else "error"
-        if needed and self._anchored(name):
-            return "warning"
-        if misplaced and (rooted or better and better.sure):
-            return "warning"
-        if rooted and not open_ended:
-            return "warning"
-        return "unverifiable"
+    def _existing(self, mention: Mention, path: str) -> _Ruling:
+        gone = next((self.last_deleted[it] for it in (path, *parents(path)) if it in self.last_deleted), None)
+        if mention.intent == "create" and mention.firm and not gone and path in self.repo.files:
+            return self._in_the_way(mention, path)
+        remade = path in self.last_made
+        if gone and not remade and _in_later_step(mention, gone) and not mention.hedged:
+            where = f"deleted by an earlier step, on line {gone.excerpt.line}"
+            if mention.intent == "modify" and mention.firm:
+                return _Ruling("error", where)
+            if mention.intent in ("modify", "cite") and mention.firm:
+                return _Ruling("warning", where)
+        return _Ruling("confirmed", "exists" if path == mention.name.rstrip("/") else f"is {path}")
 
-    def _anchored(self, name: str) -> bool:
-        """Whether a path starts with the name of one of the repository's folders."""
-        return "/" in name and name.partition("/")[0] in self.resolver.tree.folders.by_base
+    def _in_the_way(self, mention: Mention, path: str) -> _Ruling:
+        if path in self.delivered or mention.passage.step in self.started:
+            return _Ruling("confirmed", "made by work that is ticked off")
+        # A bare name may be meant for any folder; the more folders have one, the likelier that is.
+        bare = "/" not in mention.name
+        if self.resolver.plain(mention.name) != path or (bare and len(self.resolver.tree.files.ending(path)) > 1):
+            return _Ruling("unverifiable", f"{path} exists, but the plan may mean another folder")
+        proved = mention.form == "code" or (mention.form == "prose" and not bare)
+        return _Ruling("error" if proved else "warning", f"the plan creates {path}, but it already exists")
 
-    @staticmethod
-    def _is_made_up(name: str) -> bool:
-        return not file_words("placeholders").isdisjoint(part.partition(".")[0].lower() for part in name.split("/"))
+    def _planned(self, mention: Mention, path: str) -> _Ruling:
+        maker = self.first_made.get(path)
+        too_early = maker and maker.firm and maker.name == mention.name and _in_later_step(maker, mention)
+        if maker and too_early and mention.intent == "modify" and mention.firm:
+            return _Ruling("warning", f"not there yet: a later step creates it, on line {maker.excerpt.line}")
+        return _Ruling("planned", "the plan makes it" if path == mention.name.rstrip("/") else f"the plan makes {path}")
+
+
+def _in_later_step(mention: Mention, other: Mention) -> bool:
+    return 0 < other.passage.step.index < mention.passage.step.index

@@ -1,0 +1,187 @@
+"""Weighs a path that is not there and that the plan does not say it makes.
+
+Most of these are no mistake: a new file that nobody marked as new, an example, a file that a program writes.
+So the plan has to show, by its wording or by the path's shape, that it takes the file to be there.
+"""
+
+import re
+from collections import Counter
+from functools import cached_property
+from typing import Literal
+
+from planproof.facts.context import Context
+from planproof.facts.mentions import Mention, has_extension
+from planproof.facts.suggest import Suggestion, from_history, suggest
+from planproof.facts.text import Sentence
+from planproof.facts.wording import file_words
+
+Outcome = Literal["error", "warning", "unverifiable"]
+
+_MOST_UNEXPLAINED = 2  # with more missing files than this, the plan simply does not mark its new ones
+_MOST_LOOKED_UP = 200  # in git's history
+_PLAIN_FILE = re.compile(
+    r"(?![A-Z][A-Za-z\d]*\.js$)[^\W_][\w-]*(?:\.test|\.spec)?\.\w+"
+)  # not Chart.js, _test.go, a.d.ts
+
+
+class Absences:
+    def __init__(self, context: Context) -> None:
+        self.repo, self.resolver, self.tree = context.repo, context.resolver, context.resolver.tree
+        self.own_name = context.document.name.rpartition("/")[2]
+        self.missing = [m for m in context.mentions if m.status == "missing" and not m.continues]
+        self.marks_new_files = any(m.intent == "create" and m.firm for m in context.mentions)
+        self.disowned = {m.name for m in self.missing if m.disowned}
+        self.first_possible: dict[str, Mention] = {}  # by file name: where the wording first allows that it is new
+        for mention in self.missing:
+            if mention.may_create or (mention.listed and not mention.stated and not self.marks_new_files):
+                self.first_possible.setdefault(_base(mention.name), mention)
+        self._suggestions: dict[str, Suggestion | None] = {}
+
+    def weigh(self, mention: Mention) -> tuple[Outcome, str, Suggestion | None]:
+        outcome, evidence = self._outcomes[mention]
+        if outcome == "unverifiable":
+            return outcome, evidence, None
+        name = self._name(mention)
+        better = self._history.get(name) or self._suggestion(name)
+        if better and better.sure and not _is_needed(mention) and _base(name) in self.first_possible:
+            better = Suggestion(better.path, better.why)
+        return outcome, evidence + (f"; {better.why}" if better else ""), better
+
+    @cached_property
+    def _outcomes(self) -> dict[Mention, tuple[Outcome, str]]:
+        return {mention: self._outcome(mention) for mention in self.missing}
+
+    @cached_property
+    def _history(self) -> dict[str, Suggestion]:
+        refuted = (self._name(m) for m, (outcome, _) in self._outcomes.items() if outcome != "unverifiable")
+        return from_history(list(dict.fromkeys(refuted))[:_MOST_LOOKED_UP], self.repo)
+
+    @cached_property
+    def _unexplained(self) -> Counter[bool]:
+        """How many missing files have no word about them at all: those in lists of files (True), and the others."""
+        names = {
+            (mention.listed, mention.name)
+            for mention in self.missing
+            if _is_unexplained(mention) and mention.form in ("code", "prose") and not mention.hedged
+            if has_extension(mention.name) and _base(mention.name) not in self.first_possible
+            if self.tree.is_anchored(mention.name) or _is_source(mention.name)
+        }
+        return Counter(listed for listed, _ in names)
+
+    def _stands_out(self, mention: Mention) -> bool:
+        if not _is_unexplained(mention):
+            return True
+        numbered = _base(mention.name)[0].isdigit()  # the next migration, today's report
+        return not numbered and self._unexplained[mention.listed] <= _MOST_UNEXPLAINED
+
+    def _outcome(self, mention: Mention) -> tuple[Outcome, str]:
+        name = self._name(mention)
+        if mention.disowned:
+            return "unverifiable", "not there, and the plan does not say that it is"
+        is_folder = mention.name.endswith("/") and _is_needed(mention) and mention.firm and self._is_rooted(name)
+        if not (has_extension(name) or is_folder) or _is_made_up(name) or mention.form == "command":
+            return "unverifiable", "not there, and may be no file of this repository"
+        if _base(name) == self.own_name and name.partition(".")[0] not in file_words("plan_parts"):
+            return "unverifiable", "not there, but it is this plan's own name"
+        if self.repo.in_submodule(name):
+            return "unverifiable", "in a submodule"
+        if mention.form == "tree":
+            outcome = self._weigh_tree_entry(mention, name)
+        else:
+            outcome = self._weigh_path(mention, name) if "/" in name else self._weigh_bare_name(mention, name)
+        if outcome == "unverifiable":
+            return outcome, "not there; the wording leaves open whether it should be"
+        if self.repo.is_ignored(name + "/" * is_folder):
+            if not (_is_needed(mention) and self._is_misplaced(mention, name)):
+                return "unverifiable", "ignored by git"
+            outcome = "warning"
+        return ("warning", "no such folder") if is_folder else (outcome, "no such file")
+
+    def _weigh_path(self, mention: Mention, name: str) -> Outcome:
+        possible = self.first_possible.get(_base(name))
+        rooted, misplaced = self._is_rooted(name), self._is_misplaced(mention, name)
+        if _is_needed(mention) and (misplaced or self.tree.is_anchored(name)):
+            earlier = self._made_earlier(mention, possible)
+            if earlier and _is_task_for(earlier) and not misplaced and not mention.lines:
+                return "unverifiable"
+            in_doubt = (
+                mention.hedged or mention.name in self.disowned or earlier or mention.may_create or mention.passage.done
+            )
+            return "error" if rooted and not in_doubt else "warning"
+        if misplaced:
+            return "warning"
+        in_real_folder = rooted or (_is_source(_base(name)) and self.tree.folders.ending(name.rpartition("/")[0]))
+        if not in_real_folder or possible or mention.hedged or mention.name in self.disowned:
+            return "unverifiable"
+        return "warning" if self._stands_out(mention) else "unverifiable"
+
+    @staticmethod
+    def _made_earlier(mention: Mention, possible: Mention | None) -> Mention | None:
+        """An earlier mention that may be what makes the file, such as "implement the parser as `x`"."""
+        if possible and possible.may_create and possible.form != "command" and possible.intent in (None, "create"):
+            return possible if possible.excerpt.start < mention.excerpt.start else None
+        return None
+
+    def _weigh_bare_name(self, mention: Mention, name: str) -> Outcome:
+        """Data files and other projects' files go by bare names too, so these are never errors."""
+        if name in self.first_possible or mention.hedged or name in self.disowned or not _PLAIN_FILE.fullmatch(name):
+            return "unverifiable"
+        if name.rpartition(".")[2] not in self.tree.extensions:
+            return "unverifiable"
+        if mention.firm and mention.intent in ("modify", "delete") and mention.form == "code" and mention.listed:
+            return "warning"
+        if not self._stands_out(mention):
+            return "unverifiable"
+        better = self._suggestion(name)
+        return "warning" if _is_source(name) or (better and better.close) else "unverifiable"
+
+    def _weigh_tree_entry(self, mention: Mention, name: str) -> Outcome:
+        """A diagram may skip levels, so a file of that name anywhere is enough to leave it alone."""
+        marked = mention.firm and mention.intent in ("modify", "delete", "cite")
+        in_real_folder = name.rpartition("/")[0] in self.repo.folders
+        return "warning" if marked and in_real_folder and _base(name) not in self.tree.files.by_base else "unverifiable"
+
+    def _is_misplaced(self, mention: Mention, name: str) -> bool:
+        """Whether the file stands one folder away. A sibling folder's file is also what a new one is modelled on."""
+        better = self._suggestion(name) if _base(name) in self.tree.files.by_base else None
+        if not better or not better.close or not (better.sure or self._is_rooted(name)):
+            return False
+        sibling = better.path.count("/") == name.count("/")
+        possible = self.first_possible.get(_base(name))
+        return not (sibling and possible and possible.may_create and not _is_needed(mention))
+
+    def _is_rooted(self, name: str) -> bool:
+        return "/" in name and name.partition("/")[0] in self.repo.folders
+
+    def _name(self, mention: Mention) -> str:
+        return self.resolver.plain(mention.name) or mention.name
+
+    def _suggestion(self, name: str) -> Suggestion | None:
+        if name not in self._suggestions:
+            self._suggestions[name] = suggest(name, self.tree)
+        return self._suggestions[name]
+
+
+def _base(name: str) -> str:
+    return name.rpartition("/")[2]
+
+
+def _is_needed(mention: Mention) -> bool:
+    return bool(mention.lines) or (mention.stated and mention.intent in ("modify", "delete"))
+
+
+def _is_unexplained(mention: Mention) -> bool:
+    return mention.intent is None or (mention.listed and mention.intent == "modify" and not mention.stated)
+
+
+def _is_task_for(mention: Mention) -> bool:
+    """As in "- [ ] `tests/test_a.py`: cover the parser", which is how task lists ask for a new file."""
+    return mention.listed and mention.may_create and isinstance(mention.passage, Sentence) and mention.passage.has_box
+
+
+def _is_source(name: str) -> bool:
+    return "/" not in name and name.rpartition(".")[2] in file_words("sources")
+
+
+def _is_made_up(name: str) -> bool:
+    return not file_words("placeholders").isdisjoint(part.partition(".")[0].lower() for part in name.split("/"))

@@ -1,0 +1,24 @@
+"""Small plans, checked in-process against a test repository."""
+
+from textwrap import dedent
+
+from planproof.document import parse
+from planproof.facts import check_plans
+from planproof.repo import open_repo
+
+
+def facts_of(project, plan, name="docs/plan.md", at=None, **options):
+    return check_plans([parse(dedent(plan), name)], open_repo(project.root, at), **options)[0]
+
+
+def outcome(claim):
+    """A refuted claim's severity, any other's verdict."""
+    return claim.severity or claim.verdict
+
+
+def outcomes(facts, kinds=("path", "line")):
+    return [(claim.text, outcome(claim)) for claim in facts.claims if claim.kind in kinds]
+
+
+def refuted(facts):
+    return [claim for claim in facts.claims if claim.verdict == "refuted"]
