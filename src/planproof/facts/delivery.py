@@ -129,7 +129,9 @@ class _Books:
             if not all(map(self.after.exists, paths)):
                 return True, _describe(change) if change else "it is gone"
             return False, "it is still there"
-        if change and change.status == "deleted":
+        if not change and "/" not in pledge.excerpt.text:  # a bare name may mean any of its namesakes
+            change = next((self.by_path[path] for path in self.touched.ending(posixpath.basename(pledge.name))), None)
+        if change and change.status == "deleted" and pledge.action == "create":
             return False, "it was deleted"
         if change:
             return True, _describe(change)

@@ -1,4 +1,4 @@
-"""The look-ups that a reviewer would otherwise have to make, as compact text: surprises first, then leads, then facts."""
+"""The look-ups that a reviewer would otherwise make, as compact text: surprises, then leads, then plain facts."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -50,7 +50,8 @@ def build_dossier(documents: Sequence[Document], facts: Sequence[PlanFacts], rep
 
 def _fit(title: str, entries: Iterable[str], room: int) -> str:
     """A titled list within `room` characters. Entries are made lazily, so what is left out costs nothing."""
-    lines, used = [], len(title) + len(_CUT) + 4
+    lines: list[str] = []
+    used = len(title) + len(_CUT) + 4
     for entry in entries:
         line = "- " + " ".join(entry.split())
         line = line if len(line) <= _LONGEST_ENTRY else line[: _LONGEST_ENTRY - 3] + "..."

@@ -53,7 +53,11 @@ def promised_files(context: Context) -> Iterator[Pledge]:
         name = context.resolver.plain(mention.name)
         if not action or not name or mention.hedged or is_pattern(name) or mention.path == context.document.name:
             continue
-        if mention.form in ("command", "lines") or not (has_extension(name) or mention.status == "exists"):
+        # A folder in a sentence is mostly the place of the work, not its object.
+        is_file = has_extension(name) or mention.path in context.repo.files
+        if mention.form in ("command", "lines") or not (
+            is_file or (mention.status == "exists" and _is_listed(mention))
+        ):
             continue
         paths = (mention.path,) if mention.status == "exists" and mention.path else mention.candidates
         if mention.status == "missing" and not mention.firm and "/" not in name:
@@ -62,11 +66,12 @@ def promised_files(context: Context) -> Iterator[Pledge]:
         placed = (
             bool(paths)
             or "/" in (mention.path or name)
-            or (isinstance(mention.passage, Sentence)
-            and _is_listed(mention))
+            or (isinstance(mention.passage, Sentence) and _is_listed(mention))
         )
         if paths or not context.repo.is_ignored(name):
-            firm = mention.firm and placed
+            # A file that a step lists and that is not there can only be meant to be written.
+            implied = action == "create" and "/" in name and mention.passage.step.index > 0 and _is_listed(mention)
+            firm = (mention.firm and placed) or (implied and name.partition("/")[0] in context.repo.folders)
             yield Pledge("file", mention.path or name, action, firm, mention.passage, mention.excerpt, paths)
 
 

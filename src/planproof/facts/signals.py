@@ -18,7 +18,7 @@ _LAYERS = {"interface_file": "interface", "service_file": "API", "storage_file":
 # High risk triples the cost of a review. A topic needs 3 points, so no single mention outside the title is enough.
 _ENOUGH = 3
 _MANY_SOURCE_FILES = 20
-_FILES_ACROSS_LAYERS = 8  # where only two layers are touched
+_FILES_ACROSS_LAYERS = 8  # where only the interface and one layer behind it are touched
 
 
 def ui_signals(documents: Sequence[Document]) -> tuple[str, ...]:
@@ -47,7 +47,7 @@ def _ui_words(sentence: Sentence, own_name: str) -> Iterator[str]:
 
 
 def high_risk(documents: Sequence[Document], facts: Sequence[PlanFacts]) -> str | None:
-    """Why the plan is high risk, as a phrase that follows "it"; None if it is not."""
+    """Why the plan is high risk, such as "touches money (refund)"; None if it is not."""
     touched = {
         claim.path for plan in facts for claim in plan.claims if claim.path and claim.intent not in (None, "cite")
     }
@@ -58,10 +58,10 @@ def high_risk(documents: Sequence[Document], facts: Sequence[PlanFacts]) -> str 
             return f"touches {label} ({signs})"
     if stored := next(filter(cue("signals.stored_data_file").search, files), None):
         return f"touches stored data ({stored})"
-    sources = [path for path in files if language_of(path)]
+    sources = [path for path in files if language_of(path) and not cue("signals.sample_file").search(path)]
     layers = {next((name for table, name in _LAYERS.items() if cue(f"signals.{table}").search(it)), "") for it in files}
     named = [name for name in _LAYERS.values() if name in layers]
-    if len(named) == len(_LAYERS) or (len(named) > 1 and len(sources) >= _FILES_ACROSS_LAYERS):
+    if len(named) == len(_LAYERS) or (len(named) > 1 and "interface" in named and len(sources) >= _FILES_ACROSS_LAYERS):
         return f"touches several layers ({', '.join(named)})"
     return f"touches much of the code ({len(sources)} source files)" if len(sources) >= _MANY_SOURCE_FILES else None
 

@@ -1,0 +1,90 @@
+"""What a command asks for: a package's script, a make or just target, or files to run."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from planproof.facts.shell import Command, Word
+
+_PACKAGE_MANAGERS = frozenset({"npm", "pnpm", "yarn", "bun"})
+_FOLDER_FLAGS = frozenset({"-C", "--directory", "--prefix", "--cwd", "--dir", "-d", "--working-dir"})
+_MEMBER_FLAGS = frozenset({"--workspace", "--filter", "-F"})
+_EVERY_MEMBER = frozenset({"-r", "--recursive", "--workspaces", "-ws"})
+_OTHER_RULES = frozenset({"-f", "--file", "--makefile", "--justfile", "--if-present", "-g", "--global"})
+_NAME = re.compile(r"[A-Za-z][\w:-]*", re.ASCII)
+
+_INTERPRETERS = re.compile(r"python[\d.]*|node|bash|sh|zsh|ruby|php|tsx|ts-node|deno|bun|go|source|\.")
+_TEST_RUNNERS = frozenset({"pytest", "unittest", "vitest", "jest", "mocha", "playwright", "rspec", "phpunit", "bats"})
+_RUNNABLE = re.compile(r"([\w./@-]+\.(?:py|[cm]?[jt]sx?|sh|bash|bats|rb|php|go))(?:::.*|:\d+)?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Invocation:
+    tool: str  # "make", "just", or the name of the manifest that holds the scripts
+    name: Word
+    folder: str | None = None  # given by a flag
+    member: str | None = None  # of a workspace; "*" for any
+    or_program: bool = False  # with no such script, an installed program of that name is run
+    or_builtin: bool = False  # it may as well be one of the tool's own commands
+
+
+def invocations(command: Command) -> Iterator[Invocation]:
+    program = command.program
+    if program not in _PACKAGE_MANAGERS and program not in ("make", "just", "composer"):
+        return
+    valued = _FOLDER_FLAGS | _MEMBER_FLAGS | ({"-w"} if program == "npm" else set())
+    flags, words = _options(command.words[1:], valued)
+    if not words or not _OTHER_RULES.isdisjoint(flags):
+        return
+    folder = next((value for flag, value in flags.items() if flag in _FOLDER_FLAGS), None)
+    if program in ("make", "just"):
+        # What follows a just recipe is its arguments.
+        targets = [word for word in words if "=" not in word.text][: 1 if program == "just" else None]
+        if all(re.fullmatch(r"[\w:./-]+", word.text) for word in targets):
+            yield from (Invocation(program, word, folder) for word in targets if _NAME.fullmatch(word.text))
+        return
+    member = next((value for flag, value in flags.items() if flag in valued - _FOLDER_FLAGS), None)
+    if program == "yarn" and words[0].text == "workspace" and len(words) > 2:
+        member, words = words[1].text, words[2:]
+    if not _EVERY_MEMBER.isdisjoint(flags):
+        member = "*"
+    said_run = words[0].text in ("run", "run-script")
+    names = words[said_run:]
+    if not names or not _NAME.fullmatch(names[0].text):
+        return
+    runs_tests = names[0].text == "test" and program in ("npm", "pnpm", "yarn")
+    if said_run or runs_tests or (program != "npm" and names[0].text != "test"):
+        manifest = "composer.json" if program == "composer" else "package.json"
+        yield Invocation(manifest, names[0], folder, member, program in ("bun", "yarn"), not (said_run or runs_tests))
+
+
+def files_run(command: Command) -> Iterator[tuple[Word, bool]]:
+    """The files that a command runs, each with whether it is given to a test runner."""
+    texts = [word.text for word in command.words]
+    testing = not _TEST_RUNNERS.isdisjoint(texts[:3]) or texts[1:2] in (["test"], ["--test"])
+    if texts[0].startswith("./") or ("/" in texts[0] and len(texts) > 1):
+        candidates = command.words[:1]
+    elif testing and (texts[0] in _TEST_RUNNERS | _PACKAGE_MANAGERS or _INTERPRETERS.fullmatch(texts[0])):
+        candidates = command.words[1:]
+    elif _INTERPRETERS.fullmatch(texts[0]) and {"-c", "-m", "-e"}.isdisjoint(texts[:3]):
+        candidates = tuple(word for word in command.words[1:] if word.text != "run" and word.text[0] != "-")[:1]
+    else:
+        return
+    for word in candidates:
+        if found := _RUNNABLE.fullmatch(word.text):
+            yield Word(found[1], word.at, word.at + found.end(1)), testing
+
+
+def _options(words: Sequence[Word], valued: frozenset[str]) -> tuple[dict[str, str], list[Word]]:
+    flags: dict[str, str] = {}
+    rest = []
+    remaining = iter(words)
+    for word in remaining:
+        if word.text == "--":
+            break
+        flag, equals, value = word.text.partition("=")
+        if not flag.startswith("-"):
+            rest.append(word)
+        else:
+            flags[flag] = next(remaining, word).text if flag in valued and not equals else value
+    return flags, rest
