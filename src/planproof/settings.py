@@ -185,7 +185,7 @@ def known_key(name: str, origin: str | None = None) -> str:
     if key in _ONLY_FLAGS:
         raise PlanproofError(f"{name}{where} is not a setting. Pass it as --{flag_name(key)}.")
     near = _nearest(key, PARSERS, 0.6)
-    remedy = f"Did you mean {flag_name(near)}?" if near else "`planproof config list --all` shows them."
+    remedy = f"Did you mean {flag_name(near)}?" if near else "`planproof config --all` shows them."
     raise PlanproofError(f"unknown setting {name!r}{where}. {remedy}")
 
 

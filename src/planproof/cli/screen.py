@@ -1,0 +1,73 @@
+"""What the streams are connected to, and so how much a command may show and ask."""
+
+import os
+import shutil
+import sys
+from typing import TextIO, TypedDict
+
+from planproof.errors import PlanproofError
+from planproof.render.plain import plain
+
+WIDEST = 120
+
+
+class Look(TypedDict):
+    width: int
+    color: bool
+
+
+def look(stream: TextIO) -> Look:
+    """The keywords of the terminal renderers, for this stream."""
+    return {"width": max(min(_columns(stream), WIDEST), 30), "color": has_color(stream)}
+
+
+def _columns(stream: TextIO) -> int:
+    if os.environ.get("COLUMNS", "").isdecimal():
+        return shutil.get_terminal_size().columns
+    try:
+        return os.get_terminal_size(stream.fileno()).columns or 80
+    except (OSError, ValueError):
+        return 80
+
+
+def has_color(stream: TextIO) -> bool:
+    return not os.environ.get("NO_COLOR") and (bool(os.environ.get("FORCE_COLOR")) or can_redraw(stream))
+
+
+def can_redraw(stream: TextIO) -> bool:
+    return stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def can_ask() -> bool:
+    """A pipe on any stream means a script or a pager, and a job in the background would be stopped by a read."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()):
+        return False
+    try:
+        return os.name != "posix" or os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
+    except OSError:
+        return True  # not the controlling terminal, so no job control applies
+
+
+def read_stdin(what: str) -> bytes:
+    if sys.stdin.isatty():
+        raise PlanproofError(f"- reads the {what} from a pipe, and there is none. Pipe it in, or name its file.")
+    return sys.stdin.buffer.read()
+
+
+def emit(text: str, stream: TextIO | None = None) -> None:
+    """Print a renderer's text, which is safe already, with one line end after it."""
+    if text:
+        print(text.removesuffix("\n"), file=stream or sys.stdout, flush=True)
+
+
+def say(text: str = "", *, style: str = "", label: str = "", stream: TextIO | None = None) -> None:
+    """Print anybody's text as text, hanging from its label, on stderr by default. Only a terminal gets it wrapped."""
+    stream = stream or sys.stderr
+    if text and stream.isatty():
+        from planproof.render.screen import Screen
+
+        screen = Screen(**look(stream))
+        screen.text(text, label=label, style=style)
+        print(screen, file=stream, flush=True)
+    else:
+        print(plain(label + text), file=stream, flush=True)

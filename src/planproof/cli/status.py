@@ -1,0 +1,35 @@
+import sys
+from typing import Any
+
+import click
+
+from planproof.cli import INTERRUPTED, options
+from planproof.cli.results import show_result
+
+STILL_RUNNING = 6
+
+
+@click.command()
+@options.run_argument
+@click.option("--wait", is_flag=True, help="Wait until the run stops, and exit with its code.")
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, 1e9),
+    metavar="SECONDS",
+    help=f"Wait at most this long, then exit {STILL_RUNNING}. Implies --wait.",
+)
+@options.format_option(*options.RESULT_FORMATS)
+@options.place
+def command(run: str | None, wait: bool, timeout: float | None, format: str, **place: Any) -> None:
+    """Show where a run stands.
+
+    RUN is a name, the start of one, or a number from `list`; by default the newest. Without --wait the exit code is 0,
+    whatever the outcome.
+    """
+    from planproof.api.managing import status
+
+    wait = wait or timeout is not None
+    result = status(run, wait=wait, timeout=timeout, **place)
+    show_result(result, format, place, as_status=True)
+    if wait:
+        sys.exit({"running": STILL_RUNNING, "interrupted": INTERRUPTED}.get(result.outcome, result.exit_code))
