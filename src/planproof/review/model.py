@@ -48,6 +48,8 @@ class Entry(Model):
     by: str
     """A lens, or `checker`, `verifier`, `planner` or `user`."""
     action: Action
+    severity: Severity | None = None
+    """The finding's, after this entry."""
     reason: str = ""
     evidence: list[Evidence] = []
 
@@ -144,6 +146,7 @@ class Fact(Model):
     evidence: str = ""
     correction: str | None = None
     path: str | None = None
+    intent: str | None = None
 
 
 class StepStatus(Model):

@@ -1,6 +1,5 @@
 """The settings of the one loop. A preset is a TOML file of them, and the user's settings override it."""
 
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
@@ -11,7 +10,7 @@ from planproof.agents.protocol import Effort, Permissions
 from planproof.errors import PlanproofError
 from planproof.review.model import SERIOUS, Model, Severity
 from planproof.review.result import Closing
-from planproof.settings import refuse_untrusted
+from planproof.settings import PARSERS, parse_settings, read_toml, refuse_untrusted
 
 PRESETS = ("standard", "team", "converge", "adversarial", "cross", "harden")
 
@@ -78,16 +77,11 @@ class Options(Model):
     mcp_config: str | None = None
 
     # What is written.
-    write: bool = False
+    write: bool | None = None
     review_block: bool = False
     fix: bool = False
     test_cmd: str | None = None
     closing: Closing = "summary"
-
-    @field_validator("max_growth", mode="before")
-    @classmethod
-    def _percent(cls, value: object) -> object:
-        return value.removesuffix("%") if isinstance(value, str) else value
 
     @field_validator("gates")
     @classmethod
@@ -120,15 +114,12 @@ def load_preset(name: str, repository: Path | None = None, *, trusted: bool = Tr
         if not path.is_file() or not (trusted or inside):
             raise PlanproofError(f"no preset {name!r}. Use one of {', '.join(PRESETS)}, or the path of a TOML file.")
         trusted = not inside and not (repository and path.absolute().is_relative_to(repository))
-    try:
-        table = tomllib.loads(path.read_text("utf-8-sig"))
-    except (OSError, ValueError) as error:
-        raise PlanproofError(f"cannot read the preset {name}: {error}. Save it as TOML in UTF-8.") from None
-    values = {key.replace("-", "_"): value for key, value in table.items()}
+    values = {key.replace("-", "_"): value for key, value in read_toml(path, name).items()}
     if not trusted:
-        refuse_untrusted(values, name)
+        refuse_untrusted(values, name, repository)
     parent = values.pop("extends", None)
     if parent is not None and parent not in PRESETS:
         raise PlanproofError(f"{name} extends {parent!r}, which is no built-in preset. Use {', '.join(PRESETS)}.")
+    shared = {key: value for key, value in values.items() if key in PARSERS}
     start = load_preset(parent) if parent else Options()
-    return start.changed({**values, "preset": path.stem}, f"the preset {name}")
+    return start.changed({**values, **parse_settings(shared, name), "preset": path.stem}, f"the preset {name}")

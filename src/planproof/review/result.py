@@ -126,6 +126,7 @@ class Phase(Model):
     entries: list[tuple[str, Entry]] = []
     """What it entered in the ledger, by finding id."""
     reviews: list[LensReview] = []
+    sections: list[SectionState] = []
     questions: list[str] = []
     """Ids of those that it asked."""
     edits: list[Edit] = []
@@ -168,6 +169,8 @@ class Record(Model):
     request: str | None = None
     changes: list[ChangedFile] = []
     requirements: list[str] = []
+    write: bool | None = None
+    """Whether the run writes its revision. None: nobody has chosen."""
     hidden_paths: list[str] = []
     """Absolute folders that a report must not show: the repository, the run's folder and the user's home."""
 

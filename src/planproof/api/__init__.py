@@ -1,0 +1,1 @@
+"""Wires a run together, and writes its views and the user's files."""

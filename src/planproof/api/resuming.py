@@ -1,0 +1,182 @@
+"""Taking a stopped run further, with whatever the user has to say to it."""
+
+import threading
+import time
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from planproof.api.casting import Cast, cast_for, confirmed
+from planproof.api.driving import detach, drive, refuse_to_nest, settle
+from planproof.api.place import Listed, PathLike, Place
+from planproof.api.views import publish
+from planproof.errors import PlanproofError
+from planproof.review import loop
+from planproof.review.code import Snapshot
+from planproof.review.events import Change, Resumed, Stopped
+from planproof.review.ledger import is_deadlocked
+from planproof.review.model import USER
+from planproof.review.progress import Listener, PhaseEnded
+from planproof.review.result import Result
+from planproof.review.rules import Step, next_step
+from planproof.review.run import Run
+from planproof.review.state import BASELINE, State
+from planproof.review.steps import baseline
+
+CHANGEABLE = frozenset({
+    "agent", "plan_with", "review_with", "timeout", "effort", "max_cost", "max_calls", "jobs", "write", "respawn",
+    "baseline", "rescan", "allow_run", "allow_web", "mcp_config", "state_dir",
+})  # fmt: skip
+_ENDED = ("approved", "checked", "accepted", "abandoned")
+
+
+def resume(
+    run: str | int | None = None,
+    *,
+    repo: PathLike = None,
+    answers: Mapping[str, str] | None = None,
+    rulings: Mapping[str, str] | None = None,
+    more_rounds: int = 0,
+    accept: bool = False,
+    abandon: bool = False,
+    note: str | None = None,
+    self_reviewed: bool = False,
+    wait: bool = False,
+    background: bool = False,
+    on_event: Listener | None = None,
+    cancel: threading.Event | None = None,
+    **settings: Any,
+) -> Result:
+    """Go on with a run, paying for no finished call again. It keeps its flags, but for those given here.
+
+    An answer is free text or an option's number. A ruling is `planner`, `reviewer`, or what the plan must say.
+    """
+    refuse_to_nest()
+    if fixed := sorted(key for key, value in settings.items() if key not in CHANGEABLE and value not in (None, ())):
+        raise PlanproofError(f"{fixed[0]} cannot change once a run has begun. Start a new review with it.")
+    if (accept and abandon) or more_rounds < 0:
+        raise PlanproofError("give either --accept or --abandon, and no negative --more-rounds.")
+    place = Place(repo, settings)
+    name = place.find(run, _can_go_on)
+    with place.holding(name) as held:
+        held.listener = on_event
+        state = held.state
+        said = Resumed(
+            options=_new_options(place, state),
+            more_rounds=more_rounds or 0,
+            verdict="accepted" if accept else "abandoned" if abandon else None,
+            note=note,
+            self_reviewed=self_reviewed,
+            changes=_rule(held, rulings or {}, more_rounds),
+        )
+        said.answers = _answers(state, answers or {}, said.options)
+        if state.verdict and (
+            said.changes or said.answers or more_rounds or note or said.verdict not in (None, state.verdict)
+        ):
+            raise PlanproofError(f"run {name} was {state.verdict}, and has ended. Review again.")
+        if wait and not background and not _wait_for_limit(held, cancel):
+            return publish(held, place.where)
+        if not _hear(held, said):
+            return publish(held, place.where)
+        if not background:
+            drive(held, cancel)
+            while (
+                wait and state.stopped and (state.stopped.retry_at or 0) > time.time() and _wait_for_limit(held, cancel)
+            ):
+                held.record(Resumed(retry=True))
+                drive(held, cancel)
+            return settle(held, place)
+    return detach(place, name, *(["--wait"] if wait else []))
+
+
+def _can_go_on(run: Listed) -> bool:
+    return run.outcome not in (*_ENDED, "running")
+
+
+def _new_options(place: Place, state: State) -> dict[str, Any]:
+    """Only flags change a run: a settings file that was edited meanwhile does not."""
+    settings = place.settings
+    values = {key: value for key, value in settings.values.items() if settings.source(key).startswith("--")}
+    values.pop("state_dir", None)
+    if "mcp_config" in values:
+        values["mcp_config"] = str(place.path_setting("mcp_config") or Path())
+    state.options.changed(values)  # raises on a bad value
+    return values
+
+
+def _hear(run: Run, said: Resumed) -> bool:
+    """Put what the user said in the journal. False: the run cannot have the agents that it needs."""
+    state, stopped = run.state, run.state.stopped
+    said.code_changed = (
+        state.on_code
+        and state.checked
+        and not (state.pending or said.verdict or (stopped and stopped.outcome == "waiting"))
+        and Snapshot.of(run).differs_from(state.files)
+    )
+    cast = _recast(state, said.options) if not (said.verdict or state.verdict) else Cast()
+    said.planner = cast.planner if cast.planner != state.planner else None
+    said.reviewers = cast.reviewers if cast.reviewers != state.reviewers else None
+    paused = bool(stopped and stopped.outcome in ("failed", "waiting"))
+    if said.model_dump(exclude={"at"}, exclude_defaults=True) or paused or (stopped and state.lost) or state.drifted:
+        said.retry = True
+        run.record(said)
+    if cast.failure and (isinstance(next_step(state), Step) or not state.round):
+        loop.stop(run, Stopped(outcome="failed", stop="error", detail=cast.failure, failed_role=cast.failed_role))
+        return False
+    return True
+
+
+def _recast(state: State, new: Mapping[str, Any]) -> Cast:
+    options = state.options.changed(new)
+    if not state.reviewers:
+        ended = state.stopped and state.stopped.outcome != "failed" and not {"agent", "review_with"} & set(new)
+        return Cast() if ended else cast_for(options, needs_model=state.start.needs_model)
+    reviewers = new.get("review_with") or ([new["agent"]] if "agent" in new else state.reviewers)
+    return confirmed(Cast(new.get("plan_with") or new.get("agent") or state.planner, reviewers), options)
+
+
+def _answers(state: State, given: Mapping[str, str], options: Mapping[str, Any]) -> dict[str, str]:
+    waiting = {question.id: question for question in state.unanswered}
+    answers = {}
+    for key, answer in given.items():
+        if (question := waiting.get(key.upper())) is None:
+            remedy = f"These do: {', '.join(waiting)}." if waiting else "None does."
+            raise PlanproofError(f"no question {key} waits for an answer. {remedy}")
+        if not (text := str(answer).strip()):
+            raise PlanproofError(f"the answer to {key} is empty. Give text, or an option's number.")
+        if text.isdecimal() and 1 <= int(text) <= len(question.options):
+            text = question.options[int(text) - 1]
+        answers[question.id] = baseline.read_choice(text, question.options) if question.asked_by == BASELINE else text
+    for question in waiting.values():
+        if question.asked_by == BASELINE and (options.get("rescan") or "baseline" in options):
+            answers.setdefault(question.id, baseline.LIGHT if options.get("baseline") is False else baseline.SCAN)
+    return answers
+
+
+def _rule(run: Run, rulings: Mapping[str, str], more_rounds: int) -> list[Change]:
+    ledger = run.ledger()
+    for key, ruling in rulings.items():
+        finding = ledger.findings.get(key.upper())
+        if finding is None or finding.status != "open":
+            still_open = ", ".join(each.id for each in run.state.open) or "none"
+            raise PlanproofError(f"{key} is no open finding of this run. The open ones: {still_open}.")
+        if not (text := ruling.strip()):
+            raise PlanproofError(f"the ruling on {key} is empty. Give planner, reviewer, or what the plan must say.")
+        if text.lower() == "planner":
+            ledger.enter(finding, USER, "dismissed", "The planner is right.", status="dismissed")
+        else:
+            order = f"The reviewer is right. {finding.change}" if text.lower() == "reviewer" else text
+            ledger.enter(finding, USER, "ruled", order)
+    for finding in filter(is_deadlocked, ledger.open() if more_rounds else []):
+        ledger.enter(finding, USER, "extended", "The two sides get more rounds to settle it.")
+    return ledger.changes
+
+
+def _wait_for_limit(run: Run, cancel: threading.Event | None) -> bool:
+    """Sleep until a usage limit has ended. False: the wait was cancelled."""
+    stopped = run.state.stopped
+    seconds = (stopped.retry_at or 0) - time.time() if stopped else 0
+    if seconds <= 0:
+        return True
+    run.tell(PhaseEnded(f"Waiting {seconds / 60:.0f} min for the usage limit to end"))
+    return not (cancel or threading.Event()).wait(seconds + 1)
