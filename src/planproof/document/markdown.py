@@ -14,6 +14,7 @@ from planproof.document.text import MappedText
 
 OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_TASKLISTS | pyromark.Options.ENABLE_STRIKETHROUGH
 FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\r?\n(?=[\w\"'#])(.*?)^(?:\1|\.\.\.)[ \t]*\r?$", re.S | re.M)
+FRONT_LINE = re.compile(r"[ \t#\[\]{}-]|\s*$|[\w\"'.-]+[ \t]*[:=]")
 SETTING = re.compile(r"^([\w-]+)[ \t]*[:=](.*)$", re.M)
 # Only real tags: `<name>` in `src/<name>/x.py` is a placeholder, and stays text.
 TAG = re.compile(
@@ -29,7 +30,7 @@ def read_markdown(text: str, hidden: tuple[int, int] | None) -> Reading:
     """Read everything but the `hidden` span."""
     reader = _Reader(text)
     body = 0
-    if front := FRONT_MATTER.match(reader.text):
+    if (front := FRONT_MATTER.match(reader.text)) and _is_front_matter(front[2]):
         body = front.end()
         reader.reading.meta = {key.lower(): value.strip().strip("\"'") for key, value in SETTING.findall(front[2])}
     cut, resume = hidden or (len(text), len(text))
@@ -46,6 +47,13 @@ def read_markdown(text: str, hidden: tuple[int, int] | None) -> Reading:
             at = bisect_left(places, block.start, key=lambda index: reading.view.source(index, index)[0])
             reading.headings.append((block, at))
     return reading
+
+
+def _is_front_matter(text: str) -> bool:
+    """A plan may also just open with a rule, and have another further down."""
+    if not SETTING.search(text) or re.search(r"^## |^- \[[ xX]\]", text, re.M):
+        return False
+    return all(map(FRONT_LINE.match, text.split("\n")))
 
 
 def inline_marks(text: str) -> list[tuple[int, int, int, int]]:

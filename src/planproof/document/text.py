@@ -104,7 +104,7 @@ def splice(text: str, replacements: Iterable[tuple[int, int, str]]) -> str:
 
 def newline_of(text: str, near: int = 0) -> str:
     """The line end in use at an offset."""
-    match = LINE_END.search(text, max(near - 1, 0)) or LINE_END.search(text)
+    match = LINE_END.search(text, near - (text[near - 1 : near + 1] == "\r\n")) or LINE_END.search(text)
     return match.group() if match else "\n"
 
 
