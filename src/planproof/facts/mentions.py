@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import unquote
@@ -61,6 +61,7 @@ _WORD = re.compile(
 )
 _NAME = re.compile(r"(?:[A-Za-z]:(?=/))?[\w./@~$*<>{}\[\]()+…,%?-]+")
 _SPACED = re.compile(r"[\w./&'() -]+")
+_OF = re.compile(r"\)?\s(?:of|in)\s`?")
 _MORE_LINES = re.compile(
     rf"(?<![\w:.)\]]):(?P<colon>{_LINES})(?![\w/.]\w)|\b(?:[Ll]ines?\s|(?=L\d\d))(?P<word>{_LINES})\b"
     rf"|第\s?(?P<zh>{_LINES})\s?行"
@@ -97,43 +98,41 @@ def find_mentions(sentences: Iterable[Sentence], is_known: Callable[[str], bool]
                 last = found[place]
                 place += 1
                 yield last
-            if last and (last.passage is not sentence or last.excerpt.to <= match.start()):
-                yield from _continuation(sentence, match, last, found[place] if place < len(found) else None)
+            if place < len(found) and _OF.fullmatch(sentence.text, match.end(), found[place].excerpt.at):
+                yield _continuation(sentence, match, found[place])
+            elif last and _continues(sentence, match, last):
+                yield _continuation(sentence, match, last)
         yield from found[place:]
         last = found[-1] if found else last
 
 
-def _continuation(sentence: Sentence, match: re.Match[str], last: Mention, coming: Mention | None) -> Iterator[Mention]:
-    """Line numbers on their own, as in "`a.py:10` and `:25`" or "`a.py`, lines 10-25"."""
-    if match["colon"] and not last.lines:
-        return  # the shape of a port
-    if not match["colon"]:
-        in_code = sentence.prose[match.start()] == "_"
-        if last.passage is not sentence or in_code:
-            return
-        if coming and re.fullmatch(r"\)?\s(?:of|in)\s`?", sentence.text[match.end() : coming.excerpt.at][:9]):
-            last = coming
+def _continues(sentence: Sentence, numbers: re.Match[str], last: Mention) -> bool:
+    if last.passage is sentence and last.excerpt.to > numbers.start():
+        return False  # they are the path's own
+    if numbers["colon"]:
+        return bool(last.lines)  # otherwise it has the shape of a port
+    return last.passage is sentence and sentence.prose[numbers.start()] != "_"
+
+
+def _continuation(sentence: Sentence, match: re.Match[str], path: Mention) -> Mention:
+    """Line numbers on their own, as in "`a.py:10` and `:25`" or "lines 10-25 of `a.py`"."""
     numbers = match["colon"] or match["word"] or match["zh"]
     excerpt = sentence.excerpt(*match.span())
     about = "~" in numbers or bool(cue("approximate").search(before(sentence, excerpt)[-16:]))
-    yield Mention(excerpt, sentence, last.name, "lines", parse_lines(numbers), about, continues=last)
+    return Mention(excerpt, sentence, path.name, "lines", parse_lines(numbers), about, continues=path)
 
 
 def _paths(sentence: Sentence, is_known: Callable[[str], bool]) -> Iterator[Mention]:
-    prose = list(sentence.prose) if sentence.links or sentence.code_spans else None
-    for at, to in sentence.code_spans:
-        if whole := read_path(sentence, at, to, "code", is_known):
-            yield whole
-        else:
-            yield from find_words(sentence, sentence.text, at, to, "command", is_known)
-    for at, to in sentence.links:
-        if link := read_path(sentence, at, to, "link", is_known):
-            yield link
-    for at, to in (*sentence.code_spans, *sentence.links) if prose else ():
-        prose[at:to] = " " * (to - at)  # type: ignore[index]
-    yield from find_words(
-        sentence, "".join(prose) if prose else sentence.text, 0, len(sentence.text), "prose", is_known
-    )
+    prose = list(sentence.text)
+    literal: dict[Form, Sequence[tuple[int, int]]] = {"code": sentence.code_spans, "link": sentence.links}
+    for form, spans in literal.items():
+        for at, to in spans:
+            prose[at:to] = " " * (to - at)
+            if whole := read_path(sentence, at, to, form, is_known):
+                yield whole
+            elif form == "code":
+                yield from find_words(sentence, sentence.text, at, to, "command", is_known)
+    yield from find_words(sentence, "".join(prose), 0, len(prose), "prose", is_known)
 
 
 def find_words(

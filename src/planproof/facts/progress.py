@@ -13,7 +13,8 @@ def files_already_made(context: Context, claims: Sequence[Claim]) -> str | None:
     in_the_way = {c.path for c in claims if c.kind == "path" and c.intent == "create" and c.severity and c.path}
     if not in_the_way:
         return None
-    promised = {m.path for m in context.mentions if m.intent == "create" and m.firm and has_extension(m.name)}
+    creations = [m for m in context.mentions if m.intent == "create" and m.firm and has_extension(m.name)]
+    promised = {m.path for m in creations} - {m.path for m in creations if m.passage.done}
     present = promised & context.repo.files
     if len(present) >= 3 or (
         2 * len(present) >= len(promised) and (len(present) == 2 or _holds_code(context, in_the_way))

@@ -131,8 +131,8 @@ class Resolver:
 
     def _matching(self, pattern: str) -> Sequence[str]:
         """What a glob or an ellipsis covers, looked for only where its last part or its folder is spelled out."""
-        pattern = re.sub(r"(?:\.\.\.|…|\*\*)/?", "*", pattern)
         folder, _, base = pattern.rpartition("/")
+        pattern = re.sub(r"(?:\.\.\.|…|\*\*)/?", "*", pattern)
         if pattern.count("*") > 3:
             return ()
         if not is_pattern(base):
@@ -173,6 +173,7 @@ class Resolver:
         """Set the mention's status and path."""
         if mention.continues:
             first = mention.continues
+            self.resolve(first)  # it may come later: "lines 10-25 of x"
             mention.status, mention.path, mention.candidates = first.status, first.path, first.candidates
             return
         found, plain = self.existing(mention.name), self.plain(mention.name)

@@ -52,4 +52,5 @@ def _judge(mention: Mention, path: str, length: int, *, grown: bool) -> Claim:
 
 
 def _follows_directly(numbers: Mention, path: Mention) -> bool:
-    return numbers.passage is path.passage and abs(numbers.excerpt.at - path.excerpt.to) <= 16
+    gap = max(numbers.excerpt.at - path.excerpt.to, path.excerpt.at - numbers.excerpt.to)
+    return numbers.passage is path.passage and gap <= 16
