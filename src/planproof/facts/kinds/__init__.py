@@ -3,7 +3,19 @@
 from collections.abc import Callable, Iterable
 
 from planproof.facts.context import Context
-from planproof.facts.kinds import commands, dependencies, lines, paths
+from planproof.facts.kinds import (
+    commands,
+    dependencies,
+    lines,
+    members,
+    negatives,
+    paths,
+    quotes,
+    signatures,
+    symbol_lines,
+    symbols,
+    values,
+)
 from planproof.facts.model import Claim
 
 KINDS: tuple[Callable[[Context], Iterable[Claim]], ...] = (
@@ -11,4 +23,11 @@ KINDS: tuple[Callable[[Context], Iterable[Claim]], ...] = (
     lines.check,
     commands.check,
     dependencies.check,
+    symbols.check,
+    symbol_lines.check,
+    members.check,
+    signatures.check,
+    values.check,
+    negatives.check,
+    quotes.check,
 )

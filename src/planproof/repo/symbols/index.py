@@ -38,6 +38,10 @@ class Symbols:
         """Whether the name stands anywhere in the file as a whole word."""
         return bool(places_of(self.text(path), name))
 
+    def may_define(self, path: str, name: str) -> bool:
+        """False where the file surely does not define the name. It takes no parsing."""
+        return language_of(path) is not None and may_define(self.text(path), name)
+
     def outline(self, path: str) -> list[Definition] | None:
         """All that the file defines; None where its language is not parsed."""
         if path not in self._outlines:
@@ -46,7 +50,7 @@ class Symbols:
 
     def defined_in(self, path: str, name: str) -> list[Definition]:
         """The file's definitions of that name, other than a function's own variables."""
-        if path not in self._outlines and not may_define(self.text(path), name):
+        if path not in self._outlines and not self.may_define(path, name):
             return []
         return [it for it in self.outline(path) or () if it.name == name and (not it.local or it.kind != "variable")]
 
@@ -66,7 +70,7 @@ class Symbols:
         owner = owner.rpartition(".")[2]
 
         def among(paths: Iterable[str]) -> list[Definition]:
-            likely = (path for path in paths if language_of(path) and may_define(self.text(path), name))
+            likely = (path for path in paths if self.may_define(path, name))
             chosen = [path for path in likely if not owner or self.holds(path, owner)][:MOST_PARSED]
             return [it for path in chosen for it in self.defined_in(path, name) if not owner or it.owner == owner]
 

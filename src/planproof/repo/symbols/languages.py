@@ -33,7 +33,9 @@ _FUNCTION, _TYPE, _VARIABLE, _MODULE = Rule("function"), Rule("type"), Rule("var
 _PYTHON = {
     "function_definition": _FUNCTION,
     "class_definition": Rule("type", bases="superclasses/@identifier|superclasses/@attribute|superclasses/@subscript"),
-    "assignment": Rule("variable", "left/@identifier|left", value="right", when=r"(?:self\.|cls\.)?\w+\s*[=:,]"),
+    "assignment": Rule(
+        "variable", "left/attribute|left/@identifier|left", value="right", when=r"(?:self\.|cls\.)?\w+\s*[=:,]"
+    ),
     "type_alias_statement": Rule("type", "left", bases="right"),
 }
 
@@ -43,7 +45,7 @@ _JAVASCRIPT = {
     "generator_function_declaration": _FUNCTION,
     "method_definition": _FUNCTION,
     "class_declaration": Rule("type", bases="@class_heritage/*"),
-    "variable_declarator": Rule("variable", "name/@shorthand_property_identifier_pattern|name"),
+    "variable_declarator": _VARIABLE,
     "field_definition": Rule("variable", "property"),
     "pair": Rule("variable", "key"),
     "assignment_expression": Rule(

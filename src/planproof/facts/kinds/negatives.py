@@ -1,0 +1,182 @@
+"""What a plan says is not there: no such name, nothing that calls it, no test for it."""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from planproof.facts.context import Context, claim
+from planproof.facts.model import Claim
+from planproof.facts.names import Name, PlanNames, names_of, stance
+from planproof.facts.names.phrases import first_clause, last_clause, listed, lowered, phrase, says
+from planproof.facts.names.plan import files_of
+from planproof.facts.wording import hedged
+from planproof.repo.roles import is_test, is_vendored
+from planproof.repo.symbols.members import membership, types_named
+from planproof.repo.symbols.uses import Use, uses_in, uses_of
+
+_DENIAL = re.compile(
+    r"\b(?:no\w*|never|only|sole|un(?:used|tested|referenced)|dead|lacks|zero)\b|n['’]t|[没无未不只仅缺唯死]"
+)
+# Between a name and what is said of it: a noun, its file in brackets, or a clause that ends in "it" or "which".
+_SUBJECT = r"\s*(?:<noun>\s*)?(?:[(（]`_+`[)）]\s*)?(?:(?:[^`]|`_+`)*?(?:[(,;—] ?|\b(?:and|but|since|because|note) )(?:it|which|(?:that|this) <noun>) |[,，(（]\s*)?(?:<now>\s*)?"
+# Good news and what must hold afterwards are not claims about today.
+_AFTERWARDS = re.compile(
+    r"\b(?:verify|confirm|ensure|assert|check|expect\w*|until|after|so that|longer)\b|确[认保]|验证"
+)
+
+
+def check(context: Context) -> Iterator[Claim]:
+    names = names_of(context)
+    for sentence, in_sentence in names.by_sentence.items():
+        if in_sentence and not sentence.done and _DENIAL.search(lowered(in_sentence[0].sentence.prose)):
+            for name in in_sentence:
+                if name.is_distinct and (found := _judge(names, name)):
+                    yield found
+
+
+def _judge(names: PlanNames, name: Name) -> Claim | None:
+    judge = _denial(names, name)
+    if judge is None or hedged(name.sentence, name.excerpt) or says("future", last_clause(name.left)):
+        return None
+    if _AFTERWARDS.search(last_clause(name.left) + stance.label(name.sentence)):
+        return None
+    against = judge()
+    verdict = partial(claim, "negative", name.sentence, name.excerpt)
+    if against is None:
+        return verdict("unverifiable", "the code does not settle this denial")
+    return verdict("warning", against) if against else verdict("confirmed", "nothing in the code says otherwise")
+
+
+def _denial(names: PlanNames, name: Name) -> Callable[[], str | None] | None:
+    """The look-up that settles what is denied of the name. It gives the evidence against, or None if it cannot tell."""
+
+    def follows(table: str) -> re.Match[str] | None:
+        return phrase(rf"<{table}>\s*(?:<article>\s*|any )?$").search(name.left[-70:])
+
+    def precedes(table: str) -> str | None:
+        """What comes after the cue, where the name is its subject."""
+        found = phrase(f"<{table}>").search(name.right)
+        return name.right[found.end() :] if found and phrase(_SUBJECT).fullmatch(name.right, 0, found.start()) else None
+
+    ends_here = bool(
+        phrase(
+            r"\s*(?:<noun>\s*)?(?:<now>|yet|anywhere|in the (?:code|repo)\w*)?\s*(?:$|[.,;:)—–。，；]|(?:and|so|but)\b)"
+        ).match(name.right)
+    )
+    is_subject = not phrase(r"<preposition>\s*(?:the )?$").search(name.left[-20:])
+    if (follows("there_is_no") and ends_here) or (is_subject and _is_plain(precedes("does_not_exist"))):
+        return partial(_is_defined, names, name)
+    if ends_here and (found := follows("lacks") or follows("does_not_use")):
+        return partial(_is_in_subject, names, name, len(found[0]), bool(follows("lacks")))
+    if follows("nothing_uses") and ends_here:
+        return partial(_is_used, names, name, others=bool(re.search("else|other|其他", name.left[-40:])))
+    if is_subject and _is_plain(precedes("unused")):
+        return partial(_is_used, names, name, others=bool(re.search("other|其他", name.right[:40])))
+    if is_subject and (rest := precedes("only_used")) is not None:
+        return partial(_is_used_elsewhere, names, name, rest)
+    if (is_subject and _is_plain(precedes("untested"))) or (follows("no_tests_for") and ends_here):
+        return partial(_is_tested, names, name)
+    return None
+
+
+def _is_plain(rest: str | None) -> bool:
+    """Whether a denial stands unqualified, unlike "has no tests for timeouts"."""
+    if rest is None:
+        return False
+    words = re.split(r"[,.()，（）]", first_clause(rest))[0]
+    return not says("qualifier", words) and not says("preposition", words) and "`" not in words
+
+
+def _is_defined(names: PlanNames, name: Name) -> str | None:
+    found = [it for it in names.definitions(name) if not it.local and not is_test(it.path) and not is_vendored(it.path)]
+    if not found:
+        return None if names.home(name.word) else ""
+    is_scoped = says("preposition", last_clause(name.left)) or names.context.mentions_in(name.sentence)
+    own = [it for it in found if it.owner is None or it.owner == name.owner]
+    return f"it is defined at {own[0].where}: {own[0].signature}" if own and not is_scoped else None
+
+
+def _is_in_subject(names: PlanNames, name: Name, cue_length: int, must_define: bool) -> str | None:
+    """ "`Owner` has no `name`" and "`file` does not call `name`"."""
+    cue_at = name.group[0].excerpt.at - 1 - cue_length
+
+    def is_subject(to: int) -> bool:
+        between = lowered(name.sentence.prose[to:cue_at])
+        return to <= cue_at and bool(phrase(r"`?\s*(?:<noun>\s*)?(?:<now>\s*|[中里]\s*)*").fullmatch(between))
+
+    for mention in names.context.mentions_in(name.sentence):
+        if is_subject(mention.excerpt.to) and mention.status == "exists" and mention.path and not mention.lines:
+            if not must_define:
+                uses = uses_in(names.symbols, mention.path, name.word)
+                return f"{uses[0].where} has {uses[0].text}" if uses else ""
+            found = names.symbols.defined_in(mention.path, name.word)
+            return f"it is defined at {found[0].where}" if found else ""
+    for other in names.by_sentence[name.sentence]:
+        if must_define and is_subject(other.excerpt.to) and other.word[0].isupper():
+            types = types_named(names.symbols, other.word, names.near)
+            if len(types) == 1:
+                found = names.symbols.definitions(f"{other.word}.{name.word}", [types[0].path])
+                if found:
+                    return f"{other.word} has it, at {found[0].where}"
+                return "" if membership(names.symbols, types[0], name.word) == (None, True) else None
+    return None
+
+
+def _uses(names: PlanNames, name: Name) -> list[Use] | None:
+    """The uses of a name that is defined once, so that no namesake's uses are taken for its own."""
+    found = [it for it in names.symbols.definitions(name.word) if not is_test(it.path)]
+    if not found or len({it.owner for it in found}) > 2 or len({it.path for it in found if not it.owner}) > 1:
+        return None
+    if found[0].kind == "variable" and found[0].owner:
+        return None  # a field that is written and never read is rightly called unused
+    return uses_of(names.symbols, found[0])
+
+
+def _named_files(names: PlanNames, name: Name) -> set[str]:
+    """The files that the passage around the name speaks of."""
+    passages, sentence = [name.sentence, *stance.leads(name.sentence)], name.sentence.previous
+    while sentence and len(passages) < 12:
+        passages.append(sentence)
+        sentence = sentence.previous
+    return {path for it in passages for mention in names.context.mentions_in(it) for path in files_of(mention)}
+
+
+def _is_used(names: PlanNames, name: Name, *, others: bool) -> str | None:
+    uses = _uses(names, name)
+    if uses is None:
+        return None
+    uses = [use for use in uses if not is_test(use.path)]
+    if others:
+        known = _named_files(names, name) | {it.path for it in names.symbols.definitions(name.word)}
+        if len({use.path for use in uses}) < 2:
+            return ""
+        uses = [use for use in uses if use.path not in known]
+    return f"it is used at {listed([use.where for use in uses])}" if uses else ""
+
+
+def _is_used_elsewhere(names: PlanNames, name: Name, rest: str) -> str | None:
+    """ "only called from tests", "only used in `file`" and "its only caller is `function`"."""
+    uses = _uses(names, name)
+    if uses is None:
+        return None
+    uses = [use for use in uses if not is_test(use.path)]
+    if not phrase(r"\s*<tests>").match(rest):
+        at = name.group[-1].excerpt.to + 1 + len(name.right) - len(rest)
+        to = at + len(first_clause(rest))
+        files = {
+            path for it in names.context.mentions_in(name.sentence) if at <= it.excerpt.at < to for path in files_of(it)
+        }
+        callers = [it for it in names.by_sentence[name.sentence] if at <= it.excerpt.at < to]
+        files |= {found.path for it in callers for found in names.definitions(it)}
+        if not files or not rest.lstrip().startswith("`"):
+            return None
+        uses = [use for use in uses if use.path not in files and not names.symbols.defined_in(use.path, name.word)]
+    return f"it is also used at {listed([use.where for use in uses])}" if uses else ""
+
+
+def _is_tested(names: PlanNames, name: Name) -> str | None:
+    uses = _uses(names, name)
+    if uses is None:
+        return None
+    calls = [use.where for use in uses if is_test(use.path) and f"{name.word}(" in use.text]
+    return f"tests call it at {listed(calls)}" if calls else ""

@@ -1,0 +1,102 @@
+"""A function written out with parameters that it does not have."""
+
+import re
+from collections.abc import Iterator
+
+from planproof.facts.context import Context, claim
+from planproof.facts.model import Claim
+from planproof.facts.names import Name, PlanNames, names_of, stance
+from planproof.facts.names.phrases import first_clause, last_clause, says
+from planproof.repo.symbols import Definition, language_of
+from planproof.repo.symbols.parameters import read_parameters, split_list
+
+# A name, with or without a type. A literal, an expression or an ellipsis marks a sketch of a call.
+_PARAMETER = re.compile(r"[&*]?[A-Za-z_]\w*\??(?::? [\w*&\[\]<>.,|: ]+)?")
+_LITERALS = frozenset({"true", "false", "null", "nil", "none", "undefined"})
+
+
+def check(context: Context) -> Iterator[Claim]:
+    names = names_of(context)
+    for name in names.all:
+        if _is_written_out(name) and _is_of_today(names, name) and (found := _judge(names, name)):
+            yield found
+
+
+def _is_written_out(name: Name) -> bool:
+    items = split_list(name.arguments or "")
+    is_plain = all(_PARAMETER.fullmatch(item) and ".." not in item and item.lower() not in _LITERALS for item in items)
+    return bool(items) and is_plain and len(name.word) > 5
+
+
+def _is_of_today(names: PlanNames, name: Name) -> bool:
+    """Whether nothing suggests that these are the parameters which the plan gives the function."""
+    if stance.may_be_made(name) or stance.in_doubt(name):
+        return False
+    if stance.is_said_to_exist(name) or stance.is_presumed(name) or _in_before_column(name):
+        return True
+    clause = last_clause(name.left).removesuffix("after ") + first_clause(name.right)[:40]
+    if says("change", clause) or stance.is_future(name) or "signature" in clause or "签名" in clause:
+        return False
+    return not names.in_code(name.word) and not any(map(stance.may_be_made, names.by_word[name.word]))
+
+
+def _in_before_column(name: Name) -> bool:
+    sentence = name.sentence
+    if sentence.kind != "cell" or not sentence.lead or not sentence.row or sentence is not sentence.row[0]:
+        return False
+    return says("survey", sentence.lead.prose.lower())
+
+
+def _judge(names: PlanNames, name: Name) -> Claim | None:
+    def functions(found: list[Definition]) -> list[Definition]:
+        return [it for it in found if it.parameters is not None]
+
+    if not names.near_home(name.word) and len(split_list(name.arguments or "")) < 2:
+        return None
+    found = functions(names.definitions(name))
+    if found and not any(_fits(name, it) for it in found):
+        found += functions(names.symbols.definitions(name.word))  # it may be overloaded, or have a namesake
+    if not found:
+        return None
+    if fitting := next((it for it in found if _fits(name, it)), None):
+        return claim(
+            "symbol",
+            name.sentence,
+            name.excerpt,
+            "confirmed",
+            f"{fitting.where}: {fitting.signature}",
+            path=fitting.path,
+        )
+    real = found[0]
+    evidence = f"its parameters differ; {real.where} has {real.signature}"
+    if name.owner and name.owner.lower() not in (real.owner or real.path).lower() and not name.files:
+        return claim("symbol", name.sentence, name.excerpt, "unverifiable", evidence)
+    written = ", ".join(
+        it.text if " " in (name.arguments or "").split(",")[0] else it.name or it.text for it in real.parameters or ()
+    )
+    correction = name.excerpt.text.replace(f"({name.arguments})", f"({written})")
+    return claim("symbol", name.sentence, name.excerpt, "warning", evidence, correction=correction)
+
+
+def _fits(name: Name, function: Definition) -> bool:
+    """Plans rename arguments, leave some out and add the one they need, so only a list that is none of these fails."""
+    language = language_of(function.path)
+    written = read_parameters(name.arguments or "", name_first=not language or language.name_first)
+    real = function.parameters or ()
+    known = " ".join(it.text for it in real).lower().replace("_", "")
+    strangers = [
+        it for it in written if not any(_is_known(word, known) for word in re.findall(r"\w+", it.name or it.text))
+    ]
+    if not strangers or any(it.name is None for it in real):
+        return True
+    required = sum(not it.optional for it in real)
+    if required <= len(written) and (len(written) <= len(real) or any(it.variadic for it in real)):
+        is_declared = all(" " in it.text for it in written)
+        return not (is_declared and len(strangers) == len(written) > 1)
+    if len(written) > len(real):
+        return len(written) - len(strangers) >= len(real)
+    return len(written) < 2
+
+
+def _is_known(word: str, known: str) -> bool:
+    return len(word) > 1 and word.lower().replace("_", "") in known

@@ -1,0 +1,158 @@
+"""A plan's names as a whole: which of them it makes itself, and where to look for the others."""
+
+import re
+from collections import defaultdict
+from functools import cached_property
+
+from planproof.facts.context import Context
+from planproof.facts.mentions import Mention
+from planproof.facts.names import stance
+from planproof.facts.names.finding import Name, find_names
+from planproof.facts.text import Passage
+from planproof.repo.roles import is_prose, is_searchable
+from planproof.repo.search import Hits, search
+from planproof.repo.symbols import Definition, Symbols, language_of
+
+WORD = re.compile(r"[A-Za-z_$][A-Za-z0-9_$]*")
+_MOST_CANDIDATES = 8
+
+
+def names_of(context: Context) -> "PlanNames":
+    """The plan's names, found once for all kinds of claim."""
+    key = (PlanNames, id(context))
+    if key not in context.cache:
+        context.cache[key] = PlanNames(context)
+    names: PlanNames = context.cache[key]
+    return names
+
+
+def files_of(mention: Mention) -> list[str]:
+    """The files of the repository that a mention may mean."""
+    if mention.status == "exists" and mention.path:
+        return [mention.path]
+    return (
+        list(mention.candidates)
+        if mention.status == "ambiguous" and len(mention.candidates) <= _MOST_CANDIDATES
+        else []
+    )
+
+
+def parts_of(name: str) -> list[str]:
+    """The lower-case words of a name or a path."""
+    return [part.lower() for part in re.findall(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*|\d+", name)]
+
+
+class PlanNames:
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.symbols = context.shared(Symbols)
+        self.by_sentence: dict[Passage, list[Name]] = {
+            sentence: find_names(sentence, context.mentions_in(sentence))
+            for sentence in context.sentences
+            if sentence.code_spans
+        }
+        self.all = [name for names in self.by_sentence.values() for name in names]
+        self.by_word: dict[str, list[Name]] = defaultdict(list)
+        for name in self.all:
+            self.by_word[name.word].append(name)
+        self.symbols.expect(name.word for name in self.all if name.is_distinct or name.files)
+        self.symbols.expect(name.owner for name in self.all if name.owner and name.owner[0].isupper())
+        self._homes: dict[str, str | None] = {}
+        self._made: dict[str, bool] = {}
+
+    @cached_property
+    def near(self) -> list[str]:
+        """The source files that the plan names. Most of its names are in these, so the rest is seldom read."""
+        paths = dict.fromkeys(path for mention in self.context.mentions for path in files_of(mention))
+        return [
+            path for path in paths if path in self.context.repo.files and not is_prose(path) and is_searchable(path)
+        ]
+
+    @cached_property
+    def is_parsed(self) -> bool:
+        """Whether the plan is mostly about languages that are parsed. Text search alone only ever warns."""
+        return 2 * sum(language_of(path) is not None for path in self.near) > len(self.near)
+
+    @cached_property
+    def new_words(self) -> set[str]:
+        """The words in the names of the plan's new files that no name of its other files has: its new subject."""
+        new = {part for it in self.context.mentions if it.status == "planned" for part in parts_of(it.name)}
+        return new - {part for path in self.near for part in parts_of(path)} if new else new
+
+    def near_home(self, word: str) -> str | None:
+        """A file that the plan names and that holds the word."""
+        if word not in self._homes:
+            self._homes[word] = next((path for path in self.near if self.symbols.holds(path, word)), None)
+        return self._homes[word]
+
+    def home(self, word: str) -> str | None:
+        """Any source file that holds the word."""
+        return self.near_home(word) or next(iter(self.symbols.find(word).lines), None)
+
+    def definitions(self, name: Name) -> list[Definition]:
+        """What a name stands for: in the file that it is tied to, else in the plan's files, else anywhere."""
+        tied = [
+            it
+            for mention in name.files
+            for path in files_of(mention)
+            for it in self.symbols.defined_in(path, name.word)
+        ]
+        found = tied or self.symbols.definitions(name.word, self.near)
+        if name.owner and name.owner[0].isupper():
+            return [it for it in found if it.owner == name.owner] or self.symbols.definitions(name.full, self.near)
+        return found
+
+    def near_definitions(self, word: str) -> list[Definition]:
+        return [it for path in self.near for it in self.symbols.defined_in(path, word)]
+
+    def item_heads(self, lead: Passage | None) -> list[Name]:
+        """The names that open the items of one list."""
+        return self._item_heads.get(lead, []) if lead else []
+
+    @cached_property
+    def _item_heads(self) -> dict[Passage | None, list[Name]]:
+        heads: dict[Passage | None, list[Name]] = defaultdict(list)
+        for name in self.all:
+            if name.sentence.kind == "item" and name.excerpt.at == 1 and name.sentence.previous is None:
+                heads[name.sentence.lead].append(name)
+        return heads
+
+    @cached_property
+    def _code_words(self) -> frozenset[str]:
+        """The words of the plan's code blocks, and all words of the plans that go with it."""
+        others = (document.text for document in self.context.family if document is not self.context.document)
+        return frozenset(WORD.findall("\n".join([*(fence.text for fence in self.context.fences), *others])))
+
+    def in_code(self, word: str) -> bool:
+        return word in self._code_words
+
+    def in_code_with(self, word: str, other: str) -> bool:
+        """Whether one block of the plan's code has both words."""
+        return self.in_code(word) and any(word in it.text and other in it.text for it in self.context.fences)
+
+    def may_make(self, word: str) -> bool:
+        """Whether anything in the plan can be read as making this name."""
+        if word not in self._made:
+            self._made[word] = self.in_code(word) or any(map(stance.may_be_made, self.by_word.get(word, ())))
+        return self._made[word]
+
+    @cached_property
+    def _counts(self) -> dict[str, int]:
+        counts: dict[str, int] = defaultdict(int)
+        for word in WORD.findall("\n".join(sentence.text for sentence in self.context.sentences)):
+            counts[word] += 1
+        return counts
+
+    def is_passing(self, word: str) -> bool:
+        """Whether the plan has the word just once. What a plan makes, it mostly speaks of again."""
+        return self._counts.get(word, 0) <= 1 and not self.in_code(word)
+
+    @cached_property
+    def _in_documents(self) -> dict[str, Hits]:
+        own = {document.name for document in (self.context.document, *self.context.family)}
+        documents = sorted(path for path in self.context.repo.files if is_prose(path) and path not in own)
+        return search(self.context.repo, (name.word for name in self.all if name.is_distinct), documents)
+
+    def document_with(self, word: str) -> str | None:
+        """Another document that has the word: a design that the plan builds on, or notes on another project."""
+        return next(iter(self._in_documents.get(word, Hits()).lines), None)

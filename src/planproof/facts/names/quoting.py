@@ -1,0 +1,91 @@
+"""Finds the code that a plan quotes as current, and the files that it may be from."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from planproof.facts.context import Context
+from planproof.facts.names import stance
+from planproof.facts.names.phrases import last_clause, lowered, phrase, says
+from planproof.facts.names.plan import files_of
+from planproof.facts.text import Excerpt, Fence, Passage, Sentence, Step
+from planproof.facts.wording import hedged, negated
+
+_NOT_SOURCE = frozenset({"text", "txt", "console", "output", "mermaid", "log", "plaintext"})
+_COMMENT = re.compile(r"(?://+|#+|--|/\*+|<!--|\*)\s*(.*)")
+_IS_CODE = re.compile(r"\w\(.+\)|\w\s?[=!<>]=?\s?[\w\"']|\w \S*[\"'$]")
+_MOST_FILES = 12
+
+
+class Quote(NamedTuple):
+    passage: Passage
+    lines: list[Excerpt]
+    paths: list[str]
+    is_block: bool
+
+
+def find_quotes(context: Context) -> Iterator[Quote]:
+    by_step: dict[Step, dict[str, None]] = {}
+    for mention in context.mentions:
+        by_step.setdefault(mention.passage.step, {}).update(dict.fromkeys(files_of(mention)))
+
+    def sources(passage: Passage) -> list[str]:
+        """The files named nearest to the passage, and then the others of its step."""
+        around = [passage, *stance.leads(passage)]
+        mentions = [mention for it in around for mention in context.mentions_in(it)]
+        if mentions and not any(map(files_of, mentions)):
+            return []  # it is about a file that is not there yet
+        paths = dict.fromkeys(path for mention in mentions for path in files_of(mention))
+        if passage.step.index or not paths:
+            paths |= by_step.get(passage.step, {})
+        return [path for path in paths if path in context.repo.files][:_MOST_FILES]
+
+    for fence in context.fences:
+        if fence.language not in _NOT_SOURCE and (lines := list(_current_lines(fence))):
+            yield Quote(fence, lines, sources(fence), is_block=True)
+    for sentence in context.sentences:
+        for code in sentence.codes:
+            if len(code.text) > 15 and _IS_CODE.search(code.text) and _is_current(sentence, code):
+                yield Quote(sentence, [code], sources(sentence), is_block=False)
+
+
+def _current_lines(fence: Fence) -> Iterator[Excerpt]:
+    """The lines under a lead or a comment such as "Before:", and those that a diff takes out."""
+    is_diff = fence.language in ("diff", "patch")
+    is_current = not is_diff and fence.lead is not None and _introduces_current(lowered(fence.lead.prose[-200:]))
+    if not (
+        is_diff
+        or is_current
+        or re.search(r"(?://|#|--) ?(?:[Bb]efore|BEFORE|[Oo]ld|OLD|[Cc]urrent|[修改现当原])", fence.text)
+    ):
+        return
+    for line in re.finditer(
+        r"^(-(?!--))?[ \t]*(\S.*?)[ \t\r]*$" if is_diff else r"^()[ \t]*(\S.*?)[ \t\r]*$", fence.text, re.M
+    ):
+        if not is_diff and (comment := _COMMENT.match(line[2])):
+            words = lowered(comment[1])
+            if phrase(r"(?:<survey>(?: code)?|from)\s*(?:[(（].*[)）])?\s*[:：]?").fullmatch(words):
+                is_current = True
+            elif phrase("<quote_not>|<make>|<change>").search(words):
+                is_current = False
+        elif (line[1] if is_diff else is_current) and len(re.findall(r"\w+", line[2])) > 1 and len(line[2]) < 400:
+            yield fence.excerpt(*line.span(2))
+
+
+def _introduces_current(lead: str) -> bool:
+    clause = last_clause(lead)
+    if says("quote_not", clause) or not says("quote_lead", clause):
+        return False
+    # "Replace `f`:" is followed by its replacement. "Replace:", "change it from:" and "currently reads:" are not.
+    ending = r"(?:<quote_lead>(?: (?:this|these|the|following|code|lines?|block|text|implementation|reads?|is|has|contains))*|代码|实现)"
+    return bool(phrase(ending + r"\s*(?:[(（][^()]*[)）])?\s*[:：]?\s*$").search(clause)) or bool(
+        phrase(r"\s*(?:the )?(?:current|existing|before|old|当前|现有|现状)").match(clause)
+    )
+
+
+def _is_current(sentence: Sentence, code: Excerpt) -> bool:
+    left = lowered(sentence.prose[max(0, code.at - 50) : code.at - 1])
+    is_said = phrase(r"<now>(?: ?[a-z]+| ?[^\x00-\x7f]){0,3}:? ?$").search(left)
+    if not is_said or says("make", is_said[0]) or hedged(sentence, code):
+        return False
+    return not negated(sentence, code) or "instead of" in left or "rather than" in left

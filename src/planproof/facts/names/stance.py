@@ -1,0 +1,98 @@
+"""What the words around a name say of it: that it is there today, that the plan makes it, or neither."""
+
+import re
+from collections.abc import Iterator
+
+from planproof.facts.names.finding import Name
+from planproof.facts.names.phrases import first_clause, last_clause, lowered, phrase, says
+from planproof.facts.text import Passage, Sentence
+from planproof.facts.wording import REACH, cue, hedged, negated
+
+_ARROW = re.compile(r"(?:→|->|=>|⇒)\s*$")
+_NEW = re.compile(r"\s*(?:[(（—–:-]\s*|is |are |为|是)(?:an? )?(?:new\b|added\b|新)")
+_PLACEHOLDER = re.compile(r"[a-z]X(?:[A-Z][a-z]|$)|[Xx]xx|XXX|(?:^|_)(?:foo|bar)(?![a-z])|Foo(?![a-z])|_[XN](?:_|$)")
+_WORD = re.compile(r"[a-z][a-z'’-]*|[^\s\x00-\x7f]{1,4}|\S")
+
+
+def leads(passage: Passage) -> Iterator[Sentence]:
+    """What introduces a passage, nearest first."""
+    lead = passage.lead
+    for _ in range(4):
+        if lead is None:
+            return
+        yield lead
+        lead = lead.lead
+
+
+def label(passage: Passage) -> str:
+    """The lower-case words that stand over a passage: its lead and its own heading."""
+    return lowered(" ; ".join([*(lead.prose[:REACH] for lead in leads(passage)), *passage.headings[-1:]]))
+
+
+def governed(name: Name, table: str, gap: int = 0) -> bool:
+    """Whether a cue word stands right before the name, but for articles, nouns such as "helper" and `gap` others."""
+    left = name.left[-60:]
+    for found in phrase(f"<{table}>").finditer(left):
+        between = left[found.end() :]
+        if between.strip():
+            between = phrase("<article>|<noun>").sub("", between)
+        words = _WORD.findall(between)
+        if len(words) <= gap and all(word[0].isalpha() for word in words) and not says("preposition", between):
+            return True
+    return False
+
+
+def is_defined_here(name: Name) -> bool:
+    """Whether this sentence says outright that the plan makes the name."""
+    return governed(name, "define") or bool(_NEW.match(name.right))
+
+
+def may_be_made(name: Name) -> bool:
+    """Whether this sentence can be read as making the name."""
+    if _ARROW.search(name.left) or _NEW.match(name.right):
+        return True
+    if says("make", name.left):
+        renames = re.search(r"renam|split|extract|chang|replac|convert", name.left)
+        return bool(renames) or not phrase(r"<preposition>\s*(?:the )?$").search(name.left[-20:])
+    return False
+
+
+def is_made_in_clause(name: Name) -> bool:
+    """As `may_be_made`, by a verb that is near enough to be about this name."""
+    return is_defined_here(name) or (governed(name, "make", gap=3) and not is_presumed(name))
+
+
+def is_said_to_exist(name: Name) -> bool:
+    """Whether the plan says in so many words that the name is there today."""
+    return governed(name, "existing", gap=2) or bool(
+        phrase(
+            r"\s*(?:<noun>\s*)?(?:(?:,? which |,? that |，)?(?:is |are )?<exists>|[(（](?:already )?(?:exist(?:s|ing)|现有|已有)[,，)）])"
+        ).match(name.right)
+    )
+
+
+def is_presumed(name: Name) -> bool:
+    """Whether the plan does something to the name that takes its being there for granted."""
+    return governed(name, "presume")
+
+
+def in_survey(passage: Passage) -> bool:
+    """Whether the passage stands in a description of the code as it is."""
+    return says("survey", label(passage)) and not says("make", label(passage))
+
+
+def is_future(name: Name) -> bool:
+    return says("future", last_clause(name.left)) or says("future", first_clause(name.right)[:40])
+
+
+def in_doubt(name: Name) -> bool:
+    """Whether the name is an example, a guess, denied, or of another time or project."""
+    sentence, first, last = name.sentence, name.group[0].excerpt, name.group[-1].excerpt
+    return (
+        bool(_PLACEHOLDER.search(name.word))
+        or hedged(sentence, first)
+        or negated(sentence, first)
+        or (last is not first and (hedged(sentence, last) or negated(sentence, last)))
+        or bool(cue("elsewhere").search(last_clause(name.left)))
+        or any(cue("out_of_scope").search(heading) for heading in sentence.headings[-2:])
+    )

@@ -1,0 +1,58 @@
+"""The literal values that a file gives a name: as a constant, as a default, or by plain assignment."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from planproof.repo.search import lines_of
+from planproof.repo.symbols.index import Symbols
+
+_LITERAL = (
+    r"""(?P<value>"[^"\n]*"|'[^'\n]*'|-?\d[\d_]*(?:\.\d+)?[a-zA-Z]{0,3}\d{0,2}(?:\s*\*\s*[\w.]+)*|[Tt]rue|[Ff]alse)"""
+)
+_END = r"\s*(?:$|[,;)}]|//|#|/\*|as const)"
+# What follows the name: `: int = 5`, `= 5`, `": 5`.
+_ASSIGNED = rf"""["']?(?:\s*:\s*[\w&'\[\]<>| .]+?\s*=|(?: [\w.]+)?\s*[:?]?=|:)\s*{_LITERAL}{_END}"""
+# `env.NAME || 5`, `getenv("NAME", 5)`, `${{NAME:-5}}`, `NAME: int = Field(default=5)`.
+_FALLBACK = rf"""(?:["'\])]*(?:, \d+\))?\s*(?:\|\||\?\?|\?:|\bor\b|\.unwrap_or\()|["'],|:-|\b[^\n]{{0,60}}?\bdefault ?[=(:])\s*{_LITERAL}"""
+_COMMENT = ("//", "#", "*", "/*", "--")
+
+
+class Setting(NamedTuple):
+    path: str
+    line: int
+    text: str  # the line
+    value: str
+    is_constant: bool
+    is_default: bool
+
+    @property
+    def where(self) -> str:
+        return f"{self.path}:{self.line}"
+
+    @property
+    def amount(self) -> float | None:
+        """The number, or the product of the numbers in `5 * 1024` and `30 * time.Second`."""
+        numbers = re.findall(r"(?<![\w.])-?\d[\d_]*(?:\.\d+)?", self.value)
+        return math.prod(float(number.replace("_", "")) for number in numbers) if numbers else None
+
+
+def settings_in(symbols: Symbols, path: str, name: str) -> Iterator[Setting]:
+    text = symbols.text(path)
+    numbers = lines_of(text, name)
+    lines = text.split("\n") if numbers else []
+    for number in numbers:
+        line = lines[number - 1].strip()[:300]
+        rest = line.partition(name)[2]
+        if line.startswith(_COMMENT) and not line.startswith("#define"):
+            continue
+        if found := re.match(_ASSIGNED, rest) or (
+            line.startswith("#define") and re.match(rf"\s+{_LITERAL}{_END}", rest)
+        ):
+            defined = [it for it in symbols.defined_in(path, name) if it.line == number and not it.local]
+            is_constant = any(it.owner is None or name.isupper() for it in defined)
+            is_default = bool(defined) or "default" in "".join(lines[max(0, number - 40) : number]).lower()
+            yield Setting(path, number, line, found["value"], is_constant, is_default)
+        elif found := re.match(_FALLBACK, rest):
+            yield Setting(path, number, line, found["value"], is_constant=False, is_default=True)
