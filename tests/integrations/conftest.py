@@ -1,11 +1,12 @@
 import os
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
 from support.model_server import ModelServer
 from support.programs import Programs
-from support.project import PLANPROOF
+from support.project import PLANPROOF, Project
 from support.scripted import Library
 
 # Read now: each test starts without the developer's variables, and pip needs these to find its index.
@@ -57,3 +58,14 @@ def claude(model):
 def codex(model):
     with Programs(model, "codex") as programs:
         yield with_planproof(programs)
+
+
+@pytest.fixture
+def published(checkout, project, tmp_path):
+    """What someone gets who clones planproof: a repository of its own, with none of this checkout's state."""
+    copy = Project(tmp_path / "planproof", project.home)
+    shutil.copytree(checkout / "src", copy.root / "src", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE", "action.yml", ".pre-commit-hooks.yaml"):
+        shutil.copy(checkout / name, copy.root)
+    copy.commit()
+    return copy.root

@@ -35,8 +35,7 @@ def write_plan(text):
 
 
 def approve(terminal):
-    terminal.child.send("2")
-    return terminal.wait_for("The script has ended")
+    return terminal.press("2", until="The script has ended")
 
 
 def test_the_hook_sends_a_false_plan_back_and_lets_the_corrected_one_through(claude, model, library, checkout):

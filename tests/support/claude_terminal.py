@@ -35,7 +35,11 @@ class ClaudeTerminal:
     def text(self):
         return "\n".join(line.rstrip() for line in self.screen.display).strip()
 
-    def wait_for(self, pattern, limit=90):
+    def press(self, key, until):
+        """A dialog ignores keys in its first moments, so the key is repeated for as long as the screen stands still."""
+        return self.wait_for(until, when_idle=key)
+
+    def wait_for(self, pattern, limit=90, when_idle=""):
         """The screen, once it shows the pattern."""
         deadline = time.monotonic() + limit
         while not re.search(pattern, self.text):
@@ -43,7 +47,7 @@ class ClaudeTerminal:
             try:
                 self.stream.feed(self.child.read_nonblocking(65536, timeout=1))
             except pexpect.TIMEOUT:
-                continue
+                self.child.send(when_idle)
             except pexpect.EOF:
                 raise AssertionError(f"Claude Code ended before {pattern!r}:\n{self.text}") from None
         return self.text

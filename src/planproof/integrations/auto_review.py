@@ -1,15 +1,16 @@
 """The hook's review. Each attempt to present the plan is one round: the model that wrote the plan also mends it."""
 
 import threading
-from contextlib import suppress
 
-from planproof.api.managing import list_runs, load_record
+from planproof.api.memory import approval_holds, earlier_runs
+from planproof.api.place import Place
 from planproof.api.reviewing import review
-from planproof.document import parse
 from planproof.errors import PlanproofError
 from planproof.integrations.hook import REVIEW_SECONDS, Advice, Plan, listed
 from planproof.render.plain import one_line
 from planproof.review.model import Finding
+from planproof.review.result import RunSummary
+from planproof.review.run import documents_of
 
 RECENT_RUNS = 5
 
@@ -57,16 +58,21 @@ def _describe(finding: Finding) -> str:
 
 def earlier_review(plan: Plan) -> Advice | None:
     """A text that has just been reviewed is not paid for again."""
-    with suppress(PlanproofError):
-        for summary in list_runs(repo=plan.repo.root)[:RECENT_RUNS]:
-            judged = summary.outcome in ("approved", "accepted", "revise", "unverified") or (
-                summary.outcome == "waiting" and summary.open
-            )
-            if summary.mode != "plan" or not judged:
-                continue
-            files = load_record(summary.run, repo=plan.repo.root).files
-            if any(parse(file.final, plan.document.name).fingerprint == plan.document.fingerprint for file in files):
-                still = f", with {summary.open} of its findings open" if summary.open else ""
-                note = f"This text was reviewed in {summary.run}: {summary.outcome}{still}."
-                return Advice(note=note, warns=summary.outcome not in ("approved", "accepted"))
+    place = Place(plan.repo.root, {})
+    judged = {each.run: each for each in place.runs()[:RECENT_RUNS] if each.mode == "plan" and _was_judged(each)}
+    for run in earlier_runs(place, list(judged.values())):
+        summary = judged[run.folder.name]
+        texts = {document.fingerprint for document in documents_of(run.state.texts.items())}
+        if plan.document.fingerprint in texts and (summary.outcome != "approved" or approval_holds(run)):
+            if summary.outcome in ("approved", "accepted"):
+                return Advice(note=f"This text was {summary.outcome} in the review {summary.run}.")
+            still = f", which has {summary.open} of its findings open" if summary.open else ""
+            return Advice(note=f"This text was not approved in the review {summary.run}{still}.", warns=True)
     return None
+
+
+def _was_judged(run: RunSummary) -> bool:
+    """A preset that revises after its last round is left waiting for the host, with its findings."""
+    return run.outcome in ("approved", "accepted", "revise", "unverified") or (
+        run.outcome == "waiting" and run.open > 0
+    )
