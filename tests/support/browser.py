@@ -4,9 +4,9 @@ import shutil
 from contextlib import contextmanager
 from pathlib import Path
 
+from support.programs import axe_script
 from support.project import need
 
-AXE = Path(__file__).parents[2] / ".tools/node_modules/axe-core/axe.min.js"
 WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
 
 
@@ -53,7 +53,7 @@ class Visit:
 
     def violations(self):
         """What axe-core finds against WCAG 2.2 AA and its own best practices, a line each."""
-        self.page.evaluate(need(AXE.is_file() and AXE, "axe-core").read_text())
+        self.page.evaluate(axe_script().read_text())
         options = {"runOnly": WCAG, "resultTypes": ["violations"], "preload": False}
         found = self.page.evaluate("options => axe.run(document, options).then(all => all.violations)", options)
         return [

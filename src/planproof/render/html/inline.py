@@ -52,11 +52,22 @@ def _marked(piece: Piece, marks: list[Mark]) -> str:
         if start >= stop:
             break
         start, last = max(start, piece.at), min(end, stop)
+        if (
+            last < stop
+            and piece.text[last - piece.at] == "("
+            and piece.text.endswith(")")
+            and _alone(marks, index, stop)
+        ):
+            last = end = stop  # the sign goes after a call's arguments, not before them
         title = escape(clip(f"{claim.verdict}: {claim.evidence}" if claim.evidence else claim.verdict, 120))
         kind = "claim" if last == end else "claim continued"
         parts += [text(done, start), f'<span class="{kind} {claim.verdict}" title="{title}">{text(start, last)}</span>']
         done = last
     return "".join([*parts, text(done, stop)])
+
+
+def _alone(marks: list[Mark], index: int, stop: int) -> bool:
+    return index + 1 == len(marks) or marks[index + 1][0] >= stop
 
 
 def _styled(piece: Piece, html: str, block: Block) -> str:
