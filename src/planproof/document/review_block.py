@@ -40,7 +40,7 @@ def _line(text: str) -> str:
 
 
 def _html(parts: Parts) -> str:
-    from planproof.document.html_shapes import inline_html
+    from planproof.document.html_words import inline_html
 
     lines = []
     for heading, bullets in parts:

@@ -1,0 +1,263 @@
+"""Edits to an HTML plan. They are made to the view, as to Markdown, and the difference is carried to the page."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+from html import escape
+from os.path import commonprefix
+
+from planproof.document.edit_code import lines_after
+from planproof.document.edit_markdown import heading_level, looks_like_code
+from planproof.document.edits import Applied, AppliedEdit, Edit, Fault, Patch, Replacement, apply_batch, pick
+from planproof.document.html import read_page
+from planproof.document.html_shapes import STEP_LABEL, Shapes, cells_of, code_of, plain_html, renumbered
+from planproof.document.html_tree import Element
+from planproof.document.html_view import ASIDE, Row
+from planproof.document.html_words import reworded
+from planproof.document.marker import find_review_block
+from planproof.document.model import Document
+from planproof.document.replacing import FENCE, Replacer, marker_of, without_marker
+from planproof.document.text import Lines, newline_of, with_newlines
+
+CONTAINERS = ("", "html", "body", "main", "section", "article", "dd", "td", "th", "li")
+
+
+class HtmlEditor:
+    def __init__(self, document: Document) -> None:
+        self.document, self.text, self.view = document, document.text, document.view
+        block = find_review_block(self.text)
+        page = read_page(self.text, block[:2] if block and block[2] else None)
+        self.rows, self.shapes = page.rows, Shapes(self.text, page.root)
+        self.lines = Lines(self.view)
+        self.replacer = Replacer(self.view, self.lines)
+        self.steps_changed = False
+
+    def apply(self, edits: Sequence[Edit]) -> Applied:
+        applied = apply_batch(self.text, edits, self._work_out, self.lines)
+        return replace(applied, text=renumbered(applied.text)) if self.steps_changed else applied
+
+    def _work_out(self, edit: Edit) -> Patch:
+        start, end = pick(self.view, self.lines, self.document.haystack.find(edit.anchor), edit)
+        new, last = with_newlines(edit.text), self._row_at(end - 1)
+        row = self.rows[last]
+        in_code = row.kind == "code" and self.view.find("\n", row.start) < start < end <= self.view.rfind("\n", 0, row.end)
+        first_line, last_line = map(self.document.line_of, self.document.reading.source(start, end))
+        if edit.op == "replace":
+            start, end, new = self.replacer.replace(start, end, edit.anchor, new, in_code=in_code)
+            old = self.view[start:end].strip("\n")
+            changes = self._replace(start, end, new)
+            start += len(self.view[start:end]) - len(self.view[start:end].lstrip())
+            end = start + len(old.strip())
+        elif in_code and looks_like_code(new):
+            line, old = self.lines.number(end - 1), ""
+            start = end = self.lines.end(line)
+            changes = self._replace(start, end, f"\n{lines_after(self.lines, line, new)}")
+        else:
+            start, end, old = row.end, row.end, ""
+            changes = self._insert(last, _chunks(new))
+        newline = newline_of(self.text)
+        written = [(at, stop, with_newlines(html, newline)) for at, stop, html in changes]
+        return Patch(written, (start, end), AppliedEdit(first_line, last_line, old, new.strip("\n")))
+
+    def _row_at(self, offset: int) -> int:
+        return max(bisect_right(self.rows, offset, key=lambda row: row.start) - 1, 0)
+
+    def _replace(self, start: int, end: int, new: str) -> list[Replacement]:
+        inner = self.view[start:end]
+        first = self._row_at(start + len(inner) - len(inner.lstrip()))
+        rows = self.rows[first : max(self._row_at(start + len(inner.rstrip()) - 1), first) + 1]
+        chunks = _chunks((self.view[rows[0].start : start] + new + self.view[end : rows[-1].end]).replace(ASIDE, ""))
+        changes: list[Replacement] = []
+        gone: list[Row] = []
+        for old, added in _aligned([self.view[row.start : row.end] for row in rows], chunks):
+            if len(old) == len(added):
+                for index, chunk in zip(old, added, strict=True):
+                    changes += self._rewrite(first + index, chunk)
+                continue
+            gone += rows[old.start : old.stop]
+            if added:
+                changes += self._insert(first + max(old.stop - 1, 0), added, before=old.stop == 0)
+        return changes + self._delete(gone)
+
+    def _rewrite(self, index: int, chunk: str) -> list[Replacement]:
+        row = self.rows[index]
+        block, old = row.blocks[0], self.view[row.start : row.end]
+        if without_marker(chunk) == without_marker(old):
+            return []
+        if row.kind == "code":
+            return _recoded(row, code_of(old), code_of(chunk) if FENCE.match(chunk) else chunk)
+        if row.kind == "cell":
+            cells = cells_of(chunk)
+            if len(cells) != len(row.cells):
+                raise Fault(f"That table has {len(row.cells)} columns. Keep as many in the row.")
+            return [it for cell in zip(row.blocks, row.cells, cells, strict=True) for it in reworded(*cell[:2], 0, cell[2])]
+        if row.item and row.kind == "item" and (entry := self.shapes.file(row, row.item, chunk)):
+            if entry[1]:
+                return [(row.item.start, row.item.end, entry[0])]
+            return [*self._delete([row]), *self._insert(index, [chunk])]
+        new = without_marker(chunk).strip().removeprefix(row.label.strip()).strip()
+        if row.kind == "term" and not block.text.endswith(":"):
+            new = new.removesuffix(":")
+        if row.folder and not row.label:
+            new = new.replace(row.folder, "", 1)
+        return reworded(block, row.owner, len(row.label), new)
+
+    def _delete(self, gone: list[Row]) -> list[Replacement]:
+        """Remove the largest elements that hold nothing else."""
+        changes, doomed = [], set(gone)
+        starts = [row.blocks[0].start for row in self.rows if row not in doomed]
+        for row in gone:
+            largest = None
+            for element in row.owner.upward():
+                survivor = bisect_right(starts, element.start - 1)
+                holds_more = survivor < len(starts) and starts[survivor] < element.end
+                if holds_more or element.matches("", "html", "body", "main", "ul", "ol") or element.find("script", "style"):
+                    break
+                largest = element
+                if element is row.item:
+                    break
+            if largest:
+                self.steps_changed |= largest.matches(".step-card")
+                changes.append((largest.start - len(self._lead(largest)), largest.end, ""))
+            elif row.kind == "item" and row.owner.matches(".step-card"):
+                raise Fault("To delete a step, cover all of its lines with the anchor; `...` may stand for the middle.")
+            else:
+                changes += reworded(row.blocks[0], row.owner, len(row.label), "")
+        return changes
+
+    def _insert(self, index: int, chunks: list[str], *, before: bool = False) -> list[Replacement]:
+        row, shapes = self.rows[index], self.shapes
+        if not chunks:
+            raise Fault("There is nothing to insert. Send the new text.")
+        if heading_level(chunks[0]):
+            return self._insert_section(index, chunks, before=before)
+        if row.kind == "cell" and "|" in chunks[0] and (model := row.owner.closest("tr")):
+            return [self._beside(model, [shapes.table_row(row, model, chunk) for chunk in chunks], before=before)]
+        if item := row.item:
+            if item.matches(".step-card"):
+                if STEP_LABEL.match(without_marker(chunks[0])):
+                    raise Fault("A step has one Why and one Verify. Replace that line, or insert a whole new step.")
+                self.steps_changed = True
+                return [self._beside(item, shapes.steps(item, chunks), before=before)]
+            head = next(it for it in self.rows if it.item is item)
+            return [self._next_item(head, item, chunk, before=before) for chunk in chunks]
+        following = self.rows[index + 1] if index + 1 < len(self.rows) else None
+        if following and following.kind == "item" and marker_of(chunks[0]) and not before:
+            return self._insert(index + 1, chunks, before=True)
+        is_leaf = row.kind == "paragraph" and row.owner.tag == "p"
+        if is_leaf and not any(marker_of(chunk) or FENCE.match(chunk) for chunk in chunks):
+            return [self._beside(row.owner, [shapes.like(row, row.owner, chunk) for chunk in chunks], before=before)]
+        return [self._near(row, plain_html(chunks), before=before)]
+
+    def _next_item(self, row: Row, item: Element, chunk: str, *, before: bool) -> Replacement:
+        html, inside = self.shapes.file(row, item, chunk) or (self.shapes.like(row, item, chunk), True)
+        folders = [element for element in item.upward() if element.matches(".file-dir")]
+        return self._beside(item if inside or not folders else folders[-1], [html], before=before)
+
+    def _insert_section(self, index: int, chunks: list[str], *, before: bool) -> list[Replacement]:
+        """After the section or unit that holds the anchor, in a copy of its frame if it has one."""
+        level = heading_level(chunks[0])
+        headings = (it for it in reversed(self.rows[: index + 1]) if it.kind == "heading")
+        peer = next((it for it in headings if it.blocks[0].level <= level), None)
+        if peer is None or peer.blocks[0].level < level:
+            return [self._near(self.rows[index], plain_html(chunks), before=before)]
+        heading, body = self.shapes.like(peer, peer.owner, chunks[0]), plain_html(chunks[1:])
+        frame = peer.owner.closest("section", "article")
+        peers = [it for it in self.rows if it.kind == "heading" and it.blocks[0].level <= level]
+        if frame and sum(frame.holds(it.owner) for it in peers) == 1:
+            inner = _as_definitions(chunks[1:]) if frame.find("dl") else body
+            return [self._beside(frame, [self.shapes.copy(frame, {frame: "".join([heading, *inner])})], before=before)]
+        if self.rows[index] is peer and not before:
+            stop = next((it.start for it in peers if it.start > peer.start), len(self.view))
+            index = self._row_at(stop - 1)
+        return [self._near(self.rows[index], [heading, *body], before=before)]
+
+    def _near(self, row: Row, elements: list[str], *, before: bool) -> Replacement:
+        """Beside the row, at the nearest place where a paragraph may stand."""
+        outer = row.owner.closest("table") if row.kind == "cell" else row.item and row.item.closest("ul", "ol")
+        if outer or row.item or not (row.owner.matches(*CONTAINERS, "dt") or row.owner.find("p", "div", "ul", "ol")):
+            return self._beside(outer or row.item or row.owner, elements, before=before)
+        edge = row.blocks[0].span(0, 1)[0] if before else row.blocks[0].end
+        child = next((it for it in row.owner.children if isinstance(it, Element) and it.start < edge < it.end), None)
+        at = edge if child is None else child.start if before else child.end
+        return at, at, "".join(elements)
+
+    def _beside(self, element: Element, elements: list[str], *, before: bool) -> Replacement:
+        lead = self._lead(element)
+        if before:
+            return element.start, element.start, "".join(html + lead for html in elements)
+        return element.end, element.end, "".join(lead + html for html in elements)
+
+    def _lead(self, element: Element) -> str:
+        """The line end and indentation before an element that begins its line."""
+        lead = re.search(r"(?:\r\n?|\n)[ \t]*\Z", self.text[max(element.start - 200, 0) : element.start])
+        return lead[0] if lead else ""
+
+
+def _recoded(row: Row, old: str, new: str) -> list[Replacement]:
+    """Change only the middle of a code block, so that the highlighting of the rest stays."""
+    block = row.blocks[0]
+    skip = len(block.text) - len(block.text.lstrip("\n"))
+    head = len(commonprefix([old, new]))
+    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+    first, last = skip + head, skip + len(old) - tail
+    at = block.span(first - 1, first)[1] if head else block.span(first, first)[0]
+    cuts = [(start, end, "") for *_, start, end in block.content.stretches(first, last)]
+    return [(at, at, escape(new[head : len(new) - tail], quote=False)), *cuts]
+
+
+def _chunks(text: str) -> list[str]:
+    """What would be the rows of a text: its lines, with wrapped ones joined and fenced code kept whole."""
+    chunks: list[list[str]] = []
+    fenced, open_ended = False, False
+    for line in text.split("\n"):
+        is_fence = bool(FENCE.match(line))
+        wraps = line.strip()[:1].islower() and not marker_of(line) and not is_fence
+        if fenced:
+            chunks[-1].append(f"\n{line}")
+        elif open_ended and wraps:
+            chunks[-1].append(f" {line.strip()}")
+        elif without_marker(line).strip(" \t|:-"):
+            chunks.append([line.rstrip()])
+        open_ended = bool(line.strip()) and bool(chunks) and not is_fence and not line.rstrip().endswith((":", "."))
+        fenced ^= is_fence
+    if fenced:
+        raise Fault("Its text opens a code fence and does not close it. Close the fence.")
+    return ["".join(chunk) for chunk in chunks]
+
+
+def _kind(chunk: str) -> str:
+    label = STEP_LABEL.match(without_marker(chunk))
+    first = "```" if FENCE.match(chunk) else "|" if chunk.lstrip().startswith("|") else marker_of(chunk)[:1]
+    return label[1] if label else first if first in ("", "#", "|", "```") else "-"
+
+
+def _aligned(old: list[str], new: list[str]) -> Iterator[tuple[range, list[str]]]:
+    """Old rows, and what becomes of them: matched by their words first, and then by their kind."""
+    if len(old) == len(new) == 1:
+        yield range(1), new
+        return
+    words = ([without_marker(chunk).replace("`", "") for chunk in side] for side in (old, new))
+    for _, start, end, first, last in SequenceMatcher(None, *words, autojunk=False).get_opcodes():
+        kinds = ([_kind(chunk) for chunk in side] for side in (old[start:end], new[first:last]))
+        for _, begin, stop, head, tail in SequenceMatcher(None, *kinds, autojunk=False).get_opcodes():
+            yield range(start + begin, start + stop), new[first + head : first + tail]
+
+
+def _as_definitions(chunks: list[str]) -> list[str]:
+    """A unit's "Files: ..." lines as the terms and definitions that its neighbours have."""
+    terms: list[tuple[str, list[str]]] = [("", [])]
+    for chunk in chunks:
+        if term := re.fullmatch(r"\**([A-Z][\w ]{1,30}?)\**:\**\s*(.*)", chunk):
+            terms.append((term[1], [term[2]] if term[2] else []))
+        else:
+            terms[-1][1].append(chunk)
+    pairs = "".join(f"<dt>{term}</dt><dd>{_bare(plain_html(said))}</dd>" for term, said in terms[1:])
+    return [*plain_html(terms[0][1]), *([f"<dl>{pairs}</dl>"] if pairs else [])]
+
+
+def _bare(elements: list[str]) -> str:
+    html = "".join(elements)
+    return html[3:-4] if len(elements) == 1 and html.startswith("<p>") else html
