@@ -64,7 +64,9 @@ def without(repo, case, path):
     git(repo, "read-tree", case["impl"])
     entry = git(repo, "ls-tree", case["base"], "--", path) or f"0 {'0' * len(case['base'])}\t{path}\n"
     git(repo, "update-index", "--index-info", stdin=entry)
-    return git(repo, "commit-tree", git(repo, "write-tree").strip(), "-p", case["base"], "-m", "dropped").strip()
+    return git(
+        repo, "commit-tree", git(repo, "write-tree", "--missing-ok").strip(), "-p", case["base"], "-m", "dropped"
+    ).strip()
 
 
 def promises(document, before, commit):

@@ -125,3 +125,13 @@ def test_what_cannot_be_compared_says_why(project, tmp_path):
     assert list_changes(open_repo(tmp_path / "plain")) == []
     with pytest.raises(PlanproofError, match="not a git repository"):
         list_changes(open_repo(tmp_path / "plain"), "main")
+
+
+def test_a_file_whose_content_was_never_fetched_is_still_listed(project):
+    first = project.commit({"big.json": "1\n", "a.py": "old\n"})
+    project.commit({"big.json": "2\n", "a.py": "new\n"})
+    blob = project.git("rev-parse", f"{first}:big.json")
+    (project.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    found = changes(project, first, at="HEAD")
+    assert found["big.json"].binary
+    assert found["a.py"].added == "new\n"

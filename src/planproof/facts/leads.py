@@ -86,7 +86,7 @@ def _paired_tests(repo: Repo, changed: set[str]) -> Iterator[Sign]:
         folders = set(source.split("/")[:-1])
         paired = [test for test in tests if _TEST_MARKS.sub("", _stem(test)) == _stem(source) and language_of(test)]
         if paired:
-            yield min(paired, key=lambda test: len(folders ^ set(test.split("/")[:-1]))), 0.6, f"tests {source}"
+            yield min(paired, key=lambda test: len(folders ^ set(test.split("/")[:-1]))), 0.45, f"tests {source}"
 
 
 def _users(symbols: Symbols, names: dict[str, bool], changed: Iterable[str]) -> Iterator[Sign]:
@@ -119,6 +119,6 @@ def _registrations(history: Sequence[Changeset], created: set[str]) -> Iterator[
             if times > 1:
                 yield (
                     path,
-                    times / (len(commits) + 3),
+                    min(1, 1.5 * times / (len(commits) + 3)),
                     f"changed {times} of the {len(commits)} times {folder}/ gained a file",
                 )

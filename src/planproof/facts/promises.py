@@ -9,11 +9,13 @@ from planproof.facts.context import Context
 from planproof.facts.mentions import Mention, has_extension, is_pattern
 from planproof.facts.text import Excerpt, Fence, Passage, Sentence
 from planproof.facts.wording import after, before, cue, hedged, negated
+from planproof.repo.roles import is_test
 from planproof.repo.symbols import definitions_in
 
 Action = Literal["create", "modify", "delete"]
 
 _NAME = re.compile(r"((?:[A-Za-z_]\w*(?:\.|::))?[A-Za-z_]\w{2,})(\(.*|:\s.*|\s=\s.*)?")
+_LIST_LABEL = re.compile(r"(?:T?[\d.]+ )?(?:\[\w+\] )*(?:[\w ]{1,14}[:：]\s*|Test )?`?")
 _SUFFIXES = {
     "python": "py",
     "javascript": "js",
@@ -48,10 +50,15 @@ def code_name(text: str) -> str | None:
 
 
 def promised_files(context: Context) -> Iterator[Pledge]:
+    moved = {mention.moved_from for mention in context.mentions}
     for mention in context.mentions:
         action = _action(mention)
+        if mention.hedged and not (mention.intent and _is_listed(mention)):
+            continue
+        if action == "delete" and not (mention.firm or mention in moved or _is_listed(mention)):
+            continue
         name = context.resolver.plain(mention.name)
-        if not action or not name or mention.hedged or is_pattern(name) or mention.path == context.document.name:
+        if not action or not name or is_pattern(name) or mention.path == context.document.name:
             continue
         # A folder in a sentence is mostly the place of the work, not its object.
         is_file = has_extension(name) or mention.path in context.repo.files
@@ -71,7 +78,10 @@ def promised_files(context: Context) -> Iterator[Pledge]:
         if paths or not context.repo.is_ignored(name):
             # A file that a step lists and that is not there can only be meant to be written.
             implied = action == "create" and "/" in name and mention.passage.step.index > 0 and _is_listed(mention)
-            firm = (mention.firm and placed) or (implied and name.partition("/")[0] in context.repo.folders)
+            firm = (mention.firm and placed) or (
+                implied and (is_test(name) or name.partition("/")[0] in context.repo.folders)
+            )
+            firm &= not mention.hedged
             yield Pledge("file", mention.path or name, action, firm, mention.passage, mention.excerpt, paths)
 
 
@@ -86,7 +96,7 @@ def _action(mention: Mention) -> Action | None:
 def _is_listed(mention: Mention) -> bool:
     """Whether the path is an entry of a list, alone or after a label such as "Test:"."""
     entry = isinstance(mention.passage, Sentence) and mention.passage.kind != "paragraph"
-    return entry and bool(re.fullmatch(r"(?:[\w ]{1,14}[:：]\s*)?`?", mention.passage.text[: mention.excerpt.at]))
+    return entry and bool(_LIST_LABEL.fullmatch(mention.passage.text[: mention.excerpt.at]))
 
 
 def promised_symbols(context: Context) -> Iterator[Pledge]:
@@ -117,7 +127,7 @@ def _verb_before(sentence: Sentence, code: Excerpt) -> Action | None:
 
 def _defined_in(fence: Fence) -> Iterator[Pledge]:
     for found in definitions_in(f"sample.{_SUFFIXES.get(fence.language, fence.language)}", fence.text) or ():
-        is_test = found.name.lower().startswith("test") or (found.owner or "").startswith("Test")
+        a_test = found.name.lower().startswith("test") or (found.owner or "").startswith("Test")
         at = fence.text.find(found.name)
-        if found.kind in ("function", "type") and not found.local and not is_test and at >= 0 and found.name:
+        if found.kind in ("function", "type") and not found.local and not a_test and at >= 0 and found.name:
             yield Pledge("symbol", found.name, "create", False, fence, fence.excerpt(at, at + len(found.name)))

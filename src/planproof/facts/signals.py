@@ -75,7 +75,7 @@ def _signs(
     goals = _bare(" ".join((document.goal or "")[:400] for document in documents))
     in_title = [word for sentence, word in said if sentence.kind == "heading" and _bare(sentence.text) in titles]
     in_title += [match[0] for it in documents if it.kind == "html" and (match := topic.search(it.title or ""))]
-    in_goal = [word for sentence, word in said if sentence.kind != "heading" and _bare(sentence.text)[-40:] in goals]
+    in_goal = [word for sentence, word in said if sentence.kind != "heading" and _in_goal(sentence, goals)]
     in_files = [path for path in files if topic.search(path.replace("_", " "))]
     share = len(said) / max(len(sentences), 1)
     throughout = 0 if len(said) < 3 else 3 if share >= 0.08 else 1 if share >= 0.03 else 0
@@ -83,6 +83,11 @@ def _signs(
         return ""
     words = dict.fromkeys(word.lower() for word in (*in_title, *in_goal, *(word for _, word in said)))
     return ", ".join([*list(words)[:2], *in_files[:1]])
+
+
+def _in_goal(sentence: Sentence, goals: str) -> bool:
+    words = _bare(re.sub(r"^.{0,20}?[:：]", "", sentence.text))  # without a label such as "Goal:"
+    return bool(words) and words[:40] in goals
 
 
 def _bare(text: str) -> str:

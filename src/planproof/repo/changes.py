@@ -74,21 +74,41 @@ def _commit(repo: Repo, rev: str) -> str:
 
 
 def _diff(repo: Repo, start: str) -> Iterator[Change]:
-    command, ends = ("diff-tree", [start, repo.rev]) if repo.rev else ("diff-index", [start])
-    options = ["-r", "-M", "--raw", "-p", "-z", "--relative", "--ignore-submodules=dirty"]
-    listing, _, body = git.run(repo.root, command, *options, *ends, "--").partition(b"\0\0")
+    ends = ["diff-tree", start, repo.rev] if repo.rev else ["diff-index", start]
+    command = [*ends, "-r", "-z", "--relative", "--ignore-submodules=dirty"]
+    output = git.attempt(repo.root, *command, "-M", "--raw", "-p", "--")
+    if output is None:
+        yield from _diff_each(repo, command)
+        return
+    listing, _, body = output.partition(b"\0\0")
     patches: dict[str, str] = {}
     for patch in re.split(rb"(?m)^(?=diff --git )", body):
         header = os.fsdecode(patch.partition(b"\n")[0])  # a file that became a symlink has two patches
         patches[header] = patches.get(header, "") + patch.decode(errors="replace")
+    for path, status, old in _entries(listing):
+        if text := patches.get(_header(old, path)):  # a file that was only touched is listed, and has no patch
+            yield _change(path, status, old, text)
+
+
+def _diff_each(repo: Repo, command: list[str]) -> Iterator[Change]:
+    """In a partial clone one absent blob fails the whole diff. Asked alone, only its file is unreadable."""
+    for path, status, old in _entries(git.run(repo.root, *command, "-M100%", "--raw", "--")):
+        patch = git.attempt(repo.root, *command, "-M100%", "-p", "--", f":(literal){old}", f":(literal){path}")
+        if patch is None:
+            yield _compared(path, status, old, None, None)
+        elif patch:
+            yield _change(path, status, old, patch.decode(errors="replace"))
+
+
+def _entries(listing: bytes) -> Iterator[tuple[str, Status, str]]:
+    """The path, status and old path of each line of `--raw -z`."""
     fields = iter(os.fsdecode(listing).split("\0"))
     for details in filter(None, fields):
         status = _STATUS.get(details.rpartition(" ")[2][0], "modified")
         old = next(fields)
         path = next(fields) if status == "renamed" else old
-        # A file that was only touched is listed, and has no patch.
-        if normal(path) and (text := patches.get(_header(old, path))):
-            yield _change(path, status, old, text)
+        if normal(path):
+            yield path, status, old
 
 
 def _change(path: str, status: Status, old: str, patch: str) -> Change:

@@ -88,7 +88,7 @@ class _Judge:
             return _Ruling("planned", f"the plan adds this {noun}")
         if folder is None or not offers or self._makes_home(call.tool, folder):
             return _Ruling("unverifiable", f"it is not clear which file would define this {noun}")
-        if any(it.may_have(name) for it in offers) or self.context.repo.exists(posixpath.join(folder, name)):
+        if any(it.may_have(name) for it in offers) or posixpath.join(folder, name) in self.context.repo.files:
             return _Ruling(
                 "unverifiable", f"{offers[0].path} may define it by a pattern, or in a file that it includes"
             )
@@ -174,7 +174,7 @@ class _Judge:
             for span in sentence.codes:
                 code.append(span.text)
                 just_added = cue("commands.adding").search(before(sentence, span)[-12:])
-                if just_added or (about_tasks and cue("commands.adding").search(around) and "/" not in span.text):
+                if "/" not in span.text and (just_added or (about_tasks and cue("commands.adding").search(around))):
                     names.update(_WORD.findall(span.text))
         return names | {quoted or rule for text in code for quoted, rule in _DEFINITION.findall(text)}
 

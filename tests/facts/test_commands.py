@@ -1,0 +1,96 @@
+import pytest
+
+from planproof.document import parse
+from planproof.facts import apply_corrections, check_plans
+from planproof.repo import open_repo
+
+FILES = {
+    "Makefile": "test:\n\ttrue\nrun-%:\n\ttrue\n",
+    "justfile": "deploy env:\n  true\n",
+    "package.json": '{"workspaces":["apps/*"],"scripts":{"lint":"x","db:seed":"x"},"dependencies":{"vite":"5"}}',
+    "apps/web/package.json": '{"name":"@shop/web","scripts":{"build":"x"}}',
+    "scripts/release.sh": "true\n",
+    "tests/unit/test_cart.py": "",
+}
+
+
+@pytest.fixture
+def repo(project):
+    for name, text in FILES.items():
+        project.write(name, text)
+    return open_repo(project.root)
+
+
+def outcomes(repo, plan):
+    [facts] = check_plans([parse(plan, "plan.md")], repo)
+    return [claim.severity or claim.verdict for claim in facts.claims if claim.kind == "command"]
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("make test", ["confirmed"]),
+        ("CI=1 make -j4 test docs V=1", ["error", "confirmed"]),
+        ("make run-web", ["unverifiable"]),
+        ("make -f other.mk docs", []),
+        ("make sure it works", []),
+        ("just deploy staging", ["confirmed"]),
+        ("just ship", ["error"]),
+        ("npm run lint -- --fix", ["confirmed"]),
+        ("npm run format", ["error"]),
+        ("npm run format --if-present", []),
+        ("npm install left-pad", []),
+        ("pnpm db:seed", ["confirmed"]),
+        ("pnpm db:reset", ["error"]),
+        ("yarn install", []),
+        ("bun run vite", []),
+        ("bun test", []),
+        ("npm run build", ["unverifiable"]),
+        ("cd apps/web && npm run build", ["confirmed"]),
+        ("cd apps/web && npm run lint", ["error"]),
+        ("(cd apps/web && npm run build) && npm run lint", ["confirmed", "confirmed"]),
+        ("npm --prefix apps/web run build", ["confirmed"]),
+        ("pnpm --filter @shop/web run build", ["confirmed"]),
+        ("npm run preview -w apps/web", ["error"]),
+        ("yarn workspace @shop/web build", ["confirmed"]),
+        ("pnpm -r build", ["confirmed"]),
+        ("cd /tmp/demo && make docs", ["unverifiable"]),
+        ("cd /home/someone/shop/apps/web && npm run build", ["confirmed"]),
+        ("echo 'make docs'", []),
+        ("./scripts/publish.sh", ["warning"]),
+        ("uv run pytest tests/unit/test_tax.py::test_rate -q", ["warning"]),
+        ("cd tests && pytest unit/test_cart.py", []),
+        ("bash scripts/release.sh scripts/output.sh", []),
+    ],
+)
+def test_a_command_inline_and_in_a_block(repo, command, expected):
+    assert outcomes(repo, f"Run `{command}`.") == expected
+    assert outcomes(repo, f"```sh\n{command}\n```\n") == expected
+
+
+@pytest.mark.parametrize(
+    ("plan", "expected"),
+    [
+        ("Add a `docs` target.\n\nRun `make docs`.", ["planned"]),
+        ("```make\ndocs: test\n\ttrue\n```\n\nRun `make docs`.", ["planned"]),
+        ('```json\n{"scripts": {"format": "x"}}\n```\n\nRun `npm run format`.', ["planned"]),
+        ("## New targets\n\n- `make docs`", ["planned"]),
+        ("新增 `docs` 目标。运行 `make docs`。", ["planned"]),
+        ("- Modify: `Makefile`\n\nRun `make docs`.", ["warning"]),
+        ("Run `make docs` if it exists.", ["unverifiable"]),
+        ("Run `make docs` (or `mkdocs build`).", ["warning"]),
+        ("Then npm run format.", ["error"]),
+        ("```sh\n# make docs\ncat <<EOF\nmake docs\nEOF\nmake test\n```", ["confirmed"]),
+        ("```sh\ncd apps/web\nnpm run build\n```", ["confirmed"]),
+        ("- Test: `tests/unit/test_tax.py`\n\nRun `pytest tests/unit/test_tax.py`.", []),
+        ("The new test passes: `pytest tests/unit/test_tax.py`", ["unverifiable"]),
+    ],
+)
+def test_the_words_around_a_command(repo, plan, expected):
+    assert outcomes(repo, plan) == expected
+
+
+def test_only_a_slip_of_spelling_is_corrected_unasked(repo):
+    document = parse("Run `make tests`, `npm run db-seed` and `make test-all`.", "plan.md")
+    [facts] = check_plans([document], repo)
+    assert apply_corrections(document, facts.claims) == "Run `make test`, `npm run db:seed` and `make test-all`."
