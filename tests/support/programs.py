@@ -10,6 +10,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from support.model_server import Call
 from support.project import need
 
 TOOLS = Path(__file__).resolve().parents[2] / ".tools"
@@ -27,6 +28,26 @@ def tool(name):
 def axe_script():
     path = TOOLS / "node_modules" / "axe-core" / "axe.min.js"
     return need(path if path.exists() else None, "axe-core")
+
+
+def shell(name, command):
+    """The step that makes this program's model run a command."""
+    return {
+        "claude": Call("Bash", {"command": command}),
+        "codex": Call("exec", f"text(await tools.exec_command({json.dumps({'cmd': command})}))"),
+        "gemini": Call("run_shell_command", {"command": command}),
+        "opencode": Call("bash", {"command": command, "description": "Run it"}),
+    }[name]
+
+
+def read(name, path):
+    """The step that makes it read a file."""
+    return {
+        "claude": Call("Read", {"file_path": str(path)}),
+        "codex": shell("codex", f"cat {path}"),
+        "gemini": Call("read_file", {"file_path": str(path)}),
+        "opencode": Call("read", {"filePath": str(path)}),
+    }[name]
 
 
 class Programs:

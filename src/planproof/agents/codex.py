@@ -69,9 +69,9 @@ class Codex(Program):
         return Login(True, "ChatGPT login" if "ChatGPT" in status.stderr + status.stdout else "stored API key")
 
     def require(self, permissions: Permissions) -> None:
-        self.path()
-        _ = self.provider_settings, self.features_off  # fail, and wait, before any call is under way
+        _ = self.provider_settings  # a broken file is the cause to name, not the login that it hides
         super().require(permissions)
+        _ = self.features_off  # asked now, it holds up no call that is under way
 
     def check_permissions(self, permissions: Permissions) -> None:
         self.refuse(permissions, web=False)
