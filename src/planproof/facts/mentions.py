@@ -49,15 +49,15 @@ class Mention:
         return self.stated and not self.hedged
 
 
-_CJK = r"\u2e80-\u9fff\uff00-\uffef"
-_LETTER = rf"[^\W{_CJK}]"
+_LETTERS = r"A-Za-z0-9_À-ԯ@~$*<>{}\[\]+…%\-"  # of scripts that put spaces between words
 _RANGE = r"~?L?\d{1,7}(?:\s?[-–—~]\s?L?\d{1,7}|\+)?"
 _LINES = rf"{_RANGE}(?:,\s?:?{_RANGE}){{0,20}}"
 _SUFFIX = re.compile(
     rf"(?:(?::|#(?=L\d)|\s(?=L\d))(?P<lines>{_LINES})(?::\d+)?|::?(?P<member>[A-Za-z_][\w.:]*)(?:\(\))?|#[\w-]*)$"
 )
 _WORD = re.compile(
-    rf"(?:{_LETTER}|[./\\@~$*<>{{}}\[\]+…%-]|:(?=//|\\))+(?::{_RANGE}(?:,\d+(?:-\d+)?)*|#L\d+(?:-L?\d+)?)?"
+    rf"(?<![{_LETTERS}])[{_LETTERS}]*+(?:[./\\]|:(?=//|\\))[{_LETTERS}./\\]*+"
+    rf"(?::{_RANGE}(?:,\d+(?:-\d+)?)*|#L\d+(?:-L?\d+)?)?"
 )
 _NAME = re.compile(r"(?:[A-Za-z]:(?=/))?[\w./@~$*<>{}\[\]()+…,%?-]+")
 _SPACED = re.compile(r"[\w./&'() -]+")
@@ -142,7 +142,7 @@ def find_words(
     for match in _WORD.finditer(text, start, end):
         word = match[0].rstrip(".…-+>]")
         if "." not in word and "/" not in word and "\\" not in word:
-            continue
+            continue  # the last word of a sentence
         at = match.end() - len(match[0].lstrip("[<>+-"))
         mention = read_path(passage, at, match.start() + len(word), form, is_known)
         if mention and (has_extension(mention.name) or ("/" in mention.name and is_known(mention.name))):
@@ -168,7 +168,7 @@ def read_path(passage: Passage, at: int, to: int, form: Form, is_known: Callable
 
 
 def _looks_like_path(name: str, is_known: Callable[[str], bool]) -> bool:
-    if not any(character.isalpha() for character in name):
+    if ("." not in name and "/" not in name and name not in file_words("names")) or not any(map(str.isalpha, name)):
         return False
     if " " in name:
         # A command has a space before its first slash; a name with spaces has them inside a folder.

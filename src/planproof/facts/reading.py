@@ -153,8 +153,11 @@ def _spell(block: Block, plan: str) -> tuple[MappedText, Spans, Spans]:
         tick = "`" if piece.kind == "code" else ""
         spelled.add(tick, piece.start, piece.start)
         begins = spelled.length
-        for first, last, start, end in block.content.stretches(piece.at, piece.at + len(piece.text)):
-            spelled.add(text[first:last], start, end)
+        if plan[piece.start : piece.end] == piece.text:
+            spelled.add(piece.text, piece.start, piece.end)
+        else:
+            for first, last, start, end in block.content.stretches(piece.at, piece.at + len(piece.text)):
+                spelled.add(text[first:last], start, end)
         if tick:
             codes.append((begins, spelled.length))
         spelled.add(tick, piece.end, piece.end)
@@ -173,7 +176,7 @@ def _spell(block: Block, plan: str) -> tuple[MappedText, Spans, Spans]:
 def _split(text: str, literal: Spans, block: Block) -> Iterator[tuple[int, int]]:
     """Sentences end at a full stop, and at a line break before a label such as "Run:", but never inside code."""
     cuts = [match.end() for match in _SENTENCE_END.finditer(text)] if block.kind != "heading" else []
-    cuts += (match.end() for match in re.finditer(r"\n(?=[A-Z\u4e00-\u9fff][\w -]{0,24}[:：])", text))
+    cuts += (match.end() for match in re.finditer(r"\n(?=[^\W\d_a-z][\w -]{0,24}[:：])", text))
     if len(text) > _LONGEST_SENTENCE:
         cuts += (
             text.find(" ", at, at + 400) + 1 or at for at in range(_LONGEST_SENTENCE, len(text), _LONGEST_SENTENCE)

@@ -21,7 +21,8 @@ def cue_source(name: str) -> str:
     """The expression for `table` of cues/plan.toml, or `file.table` of another file there."""
     stem, _, table = name.rpartition(".")
     words = _cue_file(stem or "plan")[table]
-    english = [rf"(?<![A-Za-z0-9_])(?:{'|'.join(words['en'])})(?![A-Za-z0-9_])"] if words.get("en") else []
+    # In ASCII mode a Chinese character ends a word, and the expression compiles in half the time.
+    english = [rf"(?a:(?<!\w)(?:{'|'.join(words['en'])})(?!\w))"] if words.get("en") else []
     return f"(?:{'|'.join(english + words.get('zh', []))})"
 
 
