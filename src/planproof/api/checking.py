@@ -14,6 +14,8 @@ from planproof.render.check_result import CheckedPlan, CheckResult
 from planproof.repo import Repo, open_repo
 from planproof.settings import load_settings
 
+__all__ = ["CheckResult", "check"]
+
 PathName = str | os.PathLike[str]
 STDIN = "-"
 FILED_AWAY = frozenset({"completed", "done", "archive", "archived"})

@@ -42,7 +42,9 @@ class HtmlEditor:
         start, end = pick(self.view, self.lines, self.document.haystack.find(edit.anchor), edit)
         new, last = with_newlines(edit.text), self._row_at(end - 1)
         row = self.rows[last]
-        in_code = row.kind == "code" and self.view.find("\n", row.start) < start < end <= self.view.rfind("\n", 0, row.end)
+        in_code = row.kind == "code" and self.view.find("\n", row.start) < start < end <= self.view.rfind(
+            "\n", 0, row.end
+        )
         first_line, last_line = map(self.document.line_of, self.document.reading.source(start, end))
         if edit.op == "replace":
             start, end, new = self.replacer.replace(start, end, edit.anchor, new, in_code=in_code)
@@ -92,7 +94,9 @@ class HtmlEditor:
             cells = cells_of(chunk)
             if len(cells) != len(row.cells):
                 raise Fault(f"That table has {len(row.cells)} columns. Keep as many in the row.")
-            return [it for cell in zip(row.blocks, row.cells, cells, strict=True) for it in reworded(*cell[:2], 0, cell[2])]
+            return [
+                it for cell in zip(row.blocks, row.cells, cells, strict=True) for it in reworded(*cell[:2], 0, cell[2])
+            ]
         if row.item and row.kind == "item" and (entry := self.shapes.file(row, row.item, chunk)):
             if entry[1]:
                 return [(row.item.start, row.item.end, entry[0])]
@@ -113,7 +117,11 @@ class HtmlEditor:
             for element in row.owner.upward():
                 survivor = bisect_right(starts, element.start - 1)
                 holds_more = survivor < len(starts) and starts[survivor] < element.end
-                if holds_more or element.matches("", "html", "body", "main", "ul", "ol") or element.find("script", "style"):
+                if (
+                    holds_more
+                    or element.matches("", "html", "body", "main", "ul", "ol")
+                    or element.find("script", "style")
+                ):
                     break
                 largest = element
                 if element is row.item:

@@ -254,7 +254,9 @@ def _is_unread(element: Element) -> bool:
     if element.tag == "summary":
         return element.closest(".step-card") is not None
     hidden = element.attributes.get("aria-hidden") == "true" or element.attributes.get("role") == "navigation"
-    return hidden or element.tag in UNREAD or ("class" in element.attributes and element.matches(*CHROME, *BADGE_CLASSES))
+    return (
+        hidden or element.tag in UNREAD or ("class" in element.attributes and element.matches(*CHROME, *BADGE_CLASSES))
+    )
 
 
 def _styled(element: Element, place: Place) -> Place:

@@ -14,7 +14,9 @@ from planproof.document.text import splice
 
 STEP_LABEL = re.compile(r"(?:^|(?<=\s))[*_]{0,2}(Why|Verify)[*_]{0,2}:[*_]{0,2}\s*")
 STEP_SLOTS = {"Why": ".step-why", "Verify": ".verify-body"}
-FILE_LINE = re.compile(r"(?:\**(?P<action>[A-Za-z]+)\**:\**\s+)?`?(?P<path>(?<=`)[^`]+|[^\s`]+)`?(?P<note>.*)", re.S)
+FILE_LINE = re.compile(
+    r"(?:\**(?P<action>[A-Za-z]+)\**:\**\s+)?`?(?P<path>(?<=`)[^`]+|[^\s`./]*[./][^\s`]+)`?(?P<note>.*)", re.S
+)
 ACTIONS = {
     "new": re.compile(r"creat|new|add", re.I),
     "deleted": re.compile(r"delet|remov", re.I),
@@ -55,7 +57,9 @@ class Shapes:
             if kept is None and waiting is not None and not (isinstance(node, Text) and node.comment):
                 parts.append(source[: len(source) - len(source.lstrip())] + waiting)
                 waiting = None
-            elif kept is not None and not (kept.isspace() and parts[-1].isspace()):
+            elif kept is not None and kept.isspace() and parts[-1].isspace():
+                parts[-1] = kept  # what stood between the two was left out
+            elif kept is not None:
                 parts.append(kept)
         closing = self.text[element.inner_end : element.end]
         is_open = not closing and element.inner_end > element.inner_start
@@ -137,7 +141,7 @@ class Shapes:
         inside = line["path"].startswith(row.folder)
         fills = {code: escape(line["path"].removeprefix(row.folder), quote=False), badge: kind or "modified"}
         if said:
-            fills[note or item] = inline_html(said)
+            fills[note or item] = inline_html(said if note else f" {said}")
         own = next(name[1:] for name in BADGE_CLASSES if badge.matches(name))
         return self.copy(item, fills).replace(own, f"file-badge-{kind or 'modified'}", 1), inside
 

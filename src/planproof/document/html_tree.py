@@ -58,7 +58,7 @@ class Element:
 
     def matches(self, *names: str) -> bool:
         """Each name is a tag, or a class behind a dot."""
-        return any(name[1:] in self.classes if name[0] == "." else name == self.tag for name in names)
+        return any(name[1:] in self.classes if name.startswith(".") else name == self.tag for name in names)
 
     def descendants(self, *, lists: bool = True) -> Iterator[Element]:
         waiting = list(reversed(self.children))
