@@ -69,6 +69,12 @@ def test_a_fix_that_was_not_written_is_still_annotated():
     assert places(busy(unapplied=True))["R1"] == (records.NAME, 16, "warning")
 
 
+def test_an_annotation_follows_its_passage_once_the_revision_is_written():
+    record = busy()
+    record.files[0].final = "Two more\n\n" + records.FINAL
+    assert [places(records.vary(record, written=written))["R2"][1] for written in (False, True)] == [6, 8]
+
+
 def test_a_code_review_annotates_the_changed_code():
     changed = Evidence(path="library/renewals.py", line=4, quote="x", source="code")
     findings = [

@@ -84,6 +84,19 @@ def test_an_edit_is_tied_to_its_finding_both_ways():
     assert 'href="#edit-1"' in html.partition('id="finding-R1"')[2].partition("</details>")[0]
 
 
+@pytest.mark.parametrize(
+    ("state", "headline"),
+    [
+        ({"exit_code": 0}, "Ready to build <"),
+        ({"exit_code": 0, "mode": "code"}, "Ready to merge <"),
+        ({"exit_code": 1, "unapplied": True}, "Ready to build once the edits are applied"),
+        ({"exit_code": 1}, "Approved in this run, but not as your files stand"),
+    ],
+)
+def test_an_approval_says_whether_it_covers_the_users_file(state, headline):
+    assert f'<p class="headline">{headline}' in render_report(busy(outcome="approved", **state))
+
+
 def test_the_chart_counts_open_and_closed_findings_in_each_round():
     rows = [(label, {bar.kind: bar.number for bar in bars}) for label, bars in findings_by_round(busy())]
     assert rows == [

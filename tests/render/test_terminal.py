@@ -30,7 +30,8 @@ def test_every_telling_shows_what_is_left_to_do(closing):
     assert "fines.py (the quote is not there)" in section(text, "Unsupported")
     assert "1. No (recommended) 2. Yes" in section(text, "Question Q2")
     assert "prompt tasks/1/prompt.md reply tasks/1/reply.json" in section(text, "Tasks")
-    assert "2 Tell the desk missing Lacks desk.py." in section(text, "Steps of the plan")
+    assert "Tell the desk missing Lacks desk.py." in section(text, "Steps of the plan")
+    assert "library/desk.py no such file Correction: desk.py" in section(text, "Warnings")
     assert section(text, "Not checked") == "- 1 claim could not be settled."
     assert "  Next: planproof resume --rule R2=planner\n" in text
 

@@ -3,22 +3,27 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from planproof.facts import Claim, PlanFacts
+from planproof.facts import Claim
 from planproof.facts.delivery import Delivery
+from planproof.render.check_result import VERDICTS, CheckedPlan
 from planproof.render.plain import one_line
-from planproof.render.summary import _escape as escape_markdown
+from planproof.render.summary import escape_markdown
 from planproof.render.wording import clip
 
 MOST_ROWS = 50
 
 
-def render(facts: Sequence[PlanFacts], delivery: Delivery | None, base: str) -> str:
-    lines = ["## planproof", "", f"Checked at the merge base, `{base[:12]}`." if facts else "It changes no plan."]
-    for plan in facts:
-        counts = Counter(claim.verdict for claim in plan.claims)
-        tally = ", ".join(f"{counts[it]} {it}" for it in ("confirmed", "planned", "refuted", "unverifiable"))
+def render(plans: Sequence[CheckedPlan], delivery: Delivery | None, base: str) -> str:
+    lines = [
+        "## planproof",
+        "",
+        f"Checked at the merge base, `{base[:12]}`." if plans else "The pull request changes no plan.",
+    ]
+    for plan in plans:
+        counts = Counter[str](claim.verdict for claim in plan.claims)
+        tally = ", ".join(f"{counts[it]} {it}" for it in VERDICTS)
         lines += ["", f"### {_text(plan.path)}", "", " ".join([f"Claims: {tally}.", *map(_text, plan.notes)])]
-        refuted = [(str(it.line), it.severity, it.text, explain(it)) for it in plan.claims if it.severity]
+        refuted = [(str(it.line), it.severity, it.text, _explain(it)) for it in plan.claims if it.severity]
         lines += _table(("Line", "Severity", "The plan says", "The repository says"), refuted)
     if delivery:
         steps = [
@@ -34,7 +39,7 @@ def render(facts: Sequence[PlanFacts], delivery: Delivery | None, base: str) -> 
     return "\n".join([*lines, ""])
 
 
-def explain(claim: Claim) -> str:
+def _explain(claim: Claim) -> str:
     return claim.evidence + (f". Correction: {claim.correction}" if claim.correction else "")
 
 

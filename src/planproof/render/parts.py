@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from planproof.review.model import Finding
+from planproof.review.model import Fact, Finding
 
 
 @dataclass(frozen=True)
@@ -33,3 +33,13 @@ def about(finding: Finding, *details: str, note: str = "") -> Point:
     """A finding in a line, and what there is to say of it."""
     text = f"{finding.title} ({', '.join(filter(None, (finding.severity, note)))})"
     return Point(text, finding.id, [detail for detail in details if detail])
+
+
+def with_fix(finding: Finding) -> Point:
+    return about(finding, finding.change and f"Fix: {finding.change}")
+
+
+def about_claim(claim: Fact) -> Point:
+    where = f"{claim.plan}:{claim.line}" if claim.line else claim.plan
+    details = (claim.evidence, claim.correction and f"Correction: {claim.correction}")
+    return Point(f"{where}: {claim.text}", details=[detail for detail in details if detail])

@@ -7,6 +7,7 @@ from pathlib import Path, PureWindowsPath
 from planproof.review.result import Record
 
 ABSOLUTE = re.compile(r"(?<![\w.~:/\\>)\]-])(?:/|[A-Za-z]:\\)[\w.@+~-]+(?:[/\\][\w.@+~-]+)+")
+SCRIPT = re.compile(r"[^-][^=]*\.(?:py|sh|[cm]?js|ts|rb|pl|php|jar|ps1)")
 
 
 def base_name(path: str) -> str:
@@ -23,7 +24,7 @@ def short_agent(spec: str) -> str:
     if not spec.startswith("cmd:"):
         return spec
     program, *rest = [word.strip("'\"") for word in re.findall(r"""'[^']*'|"[^"]*"|\S+""", spec[4:])] or [""]
-    script = [word for word in rest[:1] if not word.startswith("-")]
+    script = [word for word in rest if SCRIPT.fullmatch(word)][:1]
     return "cmd:" + " ".join(base_name(word) for word in (program, *script))
 
 

@@ -22,14 +22,16 @@ STATUSES = ("open", "unsupported", "recorded", "resolved", "withdrawn", "dismiss
 TONES = {"approved": "good", "revise": "bad", "failed": "bad", "needs_input": "ask", "unverified": "doubt"}
 MOST_CLAIM_ROWS = 400
 MOST_QUOTED_LINES = 30
+MOST_BESIDE_THE_TITLE = 3
 
 
 def render_report(record: Record) -> str:
     result = record.result
+    elsewhere = result.outcome == "approved" and result.exit_code and not result.unapplied
     context = {
         "record": record,
         "result": result,
-        "tone": TONES.get(result.outcome, "calm"),
+        "tone": "doubt" if elsewhere else TONES.get(result.outcome, "calm"),
         "pick": selection,
         "by_id": {finding.id: finding for finding in result.findings},
         "edits_of": selection.edits_by_finding(result),
@@ -59,11 +61,14 @@ def _plans(record: Record) -> dict[str, object]:
     result = record.result
     documents = [parse(file.final, file.name) for file in record.files if file.is_plan and file.final.strip()]
     placed, loose = place_findings(result, documents if result.mode == "plan" else [])
+    loose.sort(key=lambda finding: (STATUSES.index(finding.status), SEVERITIES.index(finding.severity)))
     plans = []
     for document in documents:
         claims = [claim for claim in record.claims if claim.plan == document.name]
         plans.append((document.name, plan_rows(document, claims, placed.get(document.name, ()))))
-    loose.sort(key=lambda finding: (STATUSES.index(finding.status), SEVERITIES.index(finding.severity)))
+    if result.mode == "plan" and plans and len(loose) <= MOST_BESIDE_THE_TITLE:
+        plans[0][1][0].findings += loose
+        loose = []
     return {"plans": plans, "loose": loose}
 
 
@@ -93,7 +98,7 @@ def _filters(record: Record) -> list[tuple[str, list[tuple[str, int]]]]:
 def _story(record: Record) -> list[Part]:
     """The preset's telling, less what has a section of its own, and always where the reviewers agree and clash."""
     result = record.result
-    elsewhere = {"Edits", "Drafts", "Closed findings", *(part.heading for part in round_by_round(result))}
+    elsewhere = {"Edits", "Drafts", "Closed findings", *(part.heading for part in round_by_round(record))}
     parts = {part.heading: part for part in tell(record) if part.heading not in elsewhere}
     for part in (
         Part("Highest risks", synthesis.highest_risks(result) if record.calls else ()),

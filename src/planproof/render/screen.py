@@ -1,5 +1,6 @@
 """Lines for a terminal. All text passes through here, so none of it can carry a control character."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
@@ -9,6 +10,7 @@ from planproof.render.plain import one_line, plain
 
 STYLES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "cyan": "36"}
 GAP = 2
+LEAD = re.compile(r"^ *(?:[-*] |\d+\. )?", re.ASCII)  # what the further lines of an item hang from
 
 
 def wrap(text: str, width: int, *, whole_words: bool = True) -> list[str]:
@@ -21,14 +23,15 @@ def _wrap(text: str, width: int, whole_words: bool) -> Iterator[str]:
     if cell_len(text) <= width:
         yield text.rstrip()
         return
-    margin = " " * min(len(text) - len(text.lstrip()), width // 2)
+    rest = LEAD.sub("", text, count=1)
+    margin = text[: min(len(text) - len(rest), width // 2)]
     room, line = width - len(margin), ""
-    for word in text.split():
+    for word in text[len(margin) :].split():
         kept = cell_len(word) <= room or (whole_words and "/" in word and word.isascii())
         for piece in [word] if kept else chop_cells(word, room):
             if line and cell_len(line) + 1 + cell_len(piece) > room:
                 yield margin + line
-                line = ""
+                margin, line = " " * len(margin), ""
             line = f"{line} {piece}" if line else piece
     yield (margin + line).rstrip()
 

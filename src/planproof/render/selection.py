@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from planproof.review.model import PLANNER, SEVERITIES, Edit, Entry, Finding
+from planproof.review.model import CHECKER, PLANNER, SEVERITIES, Edit, Entry, Fact, Finding
 from planproof.review.result import Dispute, Phase, Record, Result
 
 
@@ -18,6 +18,11 @@ def in_the_way(result: Result) -> list[Finding]:
     return [finding for finding in with_status(result, "open") if finding.gating]
 
 
+def mended(result: Result) -> list[Finding]:
+    """What a reviewer found comes before the checker's slips of the pen."""
+    return sorted(with_status(result, "resolved"), key=lambda finding: CHECKER in finding.lenses)
+
+
 def left_over(result: Result) -> list[Finding]:
     """What was found and not mended, but does not gate."""
     return [
@@ -25,6 +30,11 @@ def left_over(result: Result) -> list[Finding]:
         for finding in with_status(result, "open", "recorded")
         if finding.status == "recorded" or not finding.gating
     ]
+
+
+def warnings(record: Record) -> list[Fact]:
+    """Refuted claims that leave some doubt, and so are no finding."""
+    return [claim for claim in record.claims if claim.severity == "warning"]
 
 
 def planner_answer(finding: Finding) -> Entry | None:

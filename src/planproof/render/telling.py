@@ -1,13 +1,22 @@
 """How a run is told when it closes. Each way of working has its own; `Record.closing` names it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 
-from planproof.render.parts import Part, Point, about
-from planproof.render.selection import by_round, left_over, planner_answer, standing, with_status, worst_first
+from planproof.render.parts import Part, Point, about, with_fix
+from planproof.render.privacy import short_agent
+from planproof.render.selection import (
+    by_round,
+    edits_by_finding,
+    left_over,
+    planner_answer,
+    standing,
+    with_status,
+    worst_first,
+)
 from planproof.render.synthesis import summaries, synthesis_parts
 from planproof.render.wording import ACTIONS, STOPS, actor, clip, count
-from planproof.review.model import CHECKER, FRESH, PLANNER, SERIOUS, SEVERITIES, USER, Edit, Entry, Finding
+from planproof.review.model import CHECKER, FRESH, PLANNER, SERIOUS, SEVERITIES, USER, Entry, Finding
 from planproof.review.result import Phase, Record, Result
 
 SETTLED = {"resolved": "confirmed", "withdrawn": "withdrawn", "refuted": "refuted", "downgraded": "now a nit"}
@@ -20,36 +29,33 @@ def tell(record: Record) -> list[Part]:
     return [part for part in TELLINGS[record.closing](record) if part]
 
 
-def round_by_round(result: Result) -> list[Part]:
+def round_by_round(record: Record) -> list[Part]:
     """What was fixed, skipped or settled in each round, and why."""
-    edits = {(edit.round, fixed): edit for edit in result.edits for fixed in edit.fixes}
-    rounds: dict[int, list[Point]] = {}
+    result = record.result
+    edits = edits_by_finding(result)
+    rounds: dict[int, list[Point]] = defaultdict(list)
     for finding in result.findings:
         decided = {entry.round for entry in finding.history if entry.by == PLANNER}
-        for number in range(result.rounds + 1):
-            if number not in decided and (edit := edits.get((number, finding.id))):
-                rounds.setdefault(number, []).append(_corrected(finding, edit))
+        for edit in edits[finding.id]:
+            if edit.round not in decided:  # the checker's own correction
+                now = f"Now reads: {clip(edit.text, 200)}"
+                rounds[edit.round].append(Point(f"fixed: {finding.title}", finding.id, [now]))
         for entry in finding.history:
-            if point := _event(finding, entry, edited=(entry.round, finding.id) in edits):
-                rounds.setdefault(entry.round, []).append(point)
-    return [Part(f"Round {number}", points) for number, points in sorted(rounds.items())]
+            if entry.by == CHECKER and entry.action == "resolved" and edits[finding.id]:
+                continue  # the edit has its own line, and a clean re-check adds nothing to it
+            if word := _word_for(entry, edited=any(edit.round == entry.round for edit in edits[finding.id])):
+                rounds[entry.round].append(Point(f"{word}: {finding.title}", finding.id, [entry.reason]))
+    for phase in record.phases:
+        if phase.faults:
+            rounds[phase.round].append(Point("The planner's edits were refused:", details=phase.faults))
+    return [Part(f"Round {number}" if number else "Corrections", points) for number, points in sorted(rounds.items())]
 
 
-def _corrected(finding: Finding, edit: Edit) -> Point:
-    return Point(f"fixed: {finding.title}", finding.id, [f"Now reads: {clip(edit.text, 200)}"])
-
-
-def _event(finding: Finding, entry: Entry, *, edited: bool) -> Point | None:
-    if entry.by == PLANNER and entry.action in DECIDED:
-        agreed = entry.action in ("accepted", "partial")
-        word = "accepted, with no edit applied" if agreed and not edited else DECIDED[entry.action]
-    elif entry.action in SETTLED and entry.by != PLANNER:
-        if entry.by == CHECKER and entry.action == "resolved" and (edited or planner_answer(finding)):
-            return None  # the edit has its own line, and a clean re-check adds nothing to it
-        word = SETTLED[entry.action]
-    else:
-        return None
-    return Point(f"{word}: {finding.title}", finding.id, [entry.reason] if entry.reason else [])
+def _word_for(entry: Entry, *, edited: bool) -> str | None:
+    if entry.by != PLANNER:
+        return SETTLED.get(entry.action)
+    unapplied = entry.action in ("accepted", "partial") and not edited
+    return "accepted, with no edit applied" if unapplied else DECIDED.get(entry.action)
 
 
 def answers(record: Record) -> Part:
@@ -81,7 +87,7 @@ def severity_counts(findings: list[Finding]) -> str:
 
 
 def _summary(record: Record) -> list[Part]:
-    return [Part("What the reviewers said", summaries(record)), *round_by_round(record.result), answers(record)]
+    return [Part("What the reviewers said", summaries(record)), *round_by_round(record), answers(record)]
 
 
 def _synthesis(record: Record) -> list[Part]:
@@ -136,7 +142,7 @@ def _verbatim(record: Record) -> list[Part]:
     return [
         Part("In the reviewer's words", said),
         Part("Closed findings", closed),
-        *round_by_round(result),
+        *round_by_round(record),
         answers(record),
     ]
 
@@ -152,10 +158,10 @@ def _sides(record: Record) -> list[Part]:
             if name in findings
         ]
         if phase.kind == "revise":
-            parts.append(Part(f"Round {phase.round}, planner: {result.planner or CHECKER}", said))
+            parts.append(Part(f"Round {phase.round}, planner: {short_agent(result.planner or CHECKER)}", said))
         elif phase.reviews:
-            agents = ", ".join(dict.fromkeys(review.agent for review in phase.reviews))
-            points = [Point(review.error or review.summary) for review in phase.reviews]
+            agents = ", ".join(dict.fromkeys(short_agent(review.agent) for review in phase.reviews))
+            points = [Point(review.error or review.summary, "Summary") for review in phase.reviews]
             points += [Point(strength, "Strength") for review in phase.reviews for strength in review.strengths]
             parts.append(Part(f"Round {phase.round}, reviewer: {agents}", [*points, *said]))
     return [*parts, *consensus(result), answers(record)]
@@ -180,17 +186,16 @@ def _rounds(record: Record) -> list[Part]:
         share = f"{churn:.1%}" if churn else "none"
         rows.append((str(number), str(refuted), severity_counts(raised_in(phases, result)), share))
     drafts = [
-        Point(f"lost: {d.error}" if d.error else f"{d.agent}, {count(d.refuted, 'refuted claim')}", d.leaning)
-        for d in record.drafts
+        Point(f"lost: {d.error}" if d.error else count(d.refuted, "refuted claim"), d.leaning) for d in record.drafts
     ]
     stopped = [Point(f"{STOPS[result.stop].capitalize()}.")] if result.stop else []
     return [
         Part("Drafts", drafts),
         Part("Rounds", columns=("Round", "Refuted claims", "New findings", "Churn"), rows=rows),
-        *round_by_round(result),
+        *round_by_round(record),
         answers(record),
         Part("Why it stopped", stopped),
-        Part("Open nits", [about(finding) for finding in left_over(result) if finding.severity == "nit"]),
+        Part("Open nits", [with_fix(finding) for finding in left_over(result) if finding.severity == "nit"]),
     ]
 
 

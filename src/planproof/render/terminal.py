@@ -6,7 +6,7 @@ from textwrap import dedent
 from planproof.document import parse
 from planproof.render import wording
 from planproof.render.diff import SIGNS, Line, compare, hunks, readable
-from planproof.render.parts import Part, Point, about
+from planproof.render.parts import Part, Point, about, about_claim, with_fix
 from planproof.render.plain import one_line
 from planproof.render.privacy import short_agent
 from planproof.render.screen import Screen
@@ -17,10 +17,11 @@ from planproof.render.selection import (
     left_over,
     planner_answer,
     standing,
+    warnings,
     with_status,
 )
 from planproof.render.telling import consensus, tell
-from planproof.render.wording import clip, count
+from planproof.render.wording import clip
 from planproof.review.model import Edit, Evidence, Finding
 from planproof.review.result import Dispute, Record, Result, RunSummary
 
@@ -42,7 +43,9 @@ def render_result(record: Record, *, width: int = 80, color: bool = False) -> st
     if uncut:
         _findings(screen, "Left on record", left_over(result), result, uncut=True)
     elif record.closing != "story":
-        _part(screen, Part("Left on record", [about(f, f.change and f"Fix: {f.change}") for f in left_over(result)]))
+        untold = (f for f in left_over(result) if record.closing != "rounds" or f.severity != "nit")
+        _part(screen, Part("Left on record", [with_fix(finding) for finding in untold]))
+    _part(screen, Part("Warnings about the plan's claims", [about_claim(claim) for claim in warnings(record)]))
     unsupported = with_status(result, "unsupported")
     _findings(screen, "Unsupported: no true quote backs these", unsupported, result, uncut=uncut)
     edited = [finding for finding in in_the_way(result) if not uncut and awaits_review(finding, result)]
@@ -121,7 +124,7 @@ def _run_details(summary: RunSummary) -> str:
 
 def _roles(planner: str | None, reviewers: Sequence[str]) -> str:
     reviewing = ", ".join(dict.fromkeys(map(short_agent, reviewers)))
-    if planner and short_agent(planner) == reviewing:
+    if {planner} == set(reviewers):
         return f"planner and reviewer: {reviewing}"
     roles = (planner and f"planner: {short_agent(planner)}", reviewing and f"reviewer: {reviewing}")
     return "; ".join(filter(None, roles)) or "no agent: the built-in checker alone"
@@ -131,7 +134,7 @@ def _header(screen: Screen, record: Record) -> None:
     result = record.result
     screen.text(one_line(record.title), label="# ", label_style="dim", style="bold")
     targets = [*result.targets[:4], *([f"{len(result.targets) - 4} more"] if len(result.targets) > 4 else [])]
-    kind = f"{wording.MODES[result.mode]}, preset {result.preset}, {count(result.rounds, 'round')}"
+    kind = wording.kind_of_run(result)
     screen.text(f"{wording.listed(targets)}: {kind}" if targets else kind, indent=2, style="dim")
     screen.text(_roles(result.planner, result.reviewers), indent=2, style="dim")
     if result.high_risk:
@@ -145,14 +148,17 @@ def _part(screen: Screen, part: Part, *, uncut: bool = False) -> None:
     if part.rows:
         screen.table(part.columns, part.rows)
     hang = max((len(point.label) for point in part.points), default=0)
-    for point in part.points:
+    for number, point in enumerate(part.points):
         text, *details = (said if uncut else clip(said, MOST_CHARACTERS) for said in (point.text, *point.details))
         if hang > screen.width // 5 and point.label:
             label, text = "- ", f"{point.label}: {text}"
+        elif point.label:
+            repeated = number and part.points[number - 1].label == point.label
+            label = ("" if repeated else point.label).ljust(hang + 2)
         else:
-            label = point.label.ljust(hang + 2) if point.label else "- "
+            label = "- "
         screen.text(text, indent=2, label=label, label_style="cyan")
-        for detail in details:
+        for detail in filter(None, details):
             screen.text(detail, indent=2 + len(label), style="dim")
 
 
@@ -172,8 +178,8 @@ def _steps(screen: Screen, result: Result) -> None:
     for step in result.steps:
         lacking = f"Lacks {wording.listed(step.lacking)}." if step.lacking else ""
         shown = ", ".join(step.delivered or [wording.place(evidence) for evidence in step.evidence])
-        rows.append((str(step.number), step.title, step.status, clip(f"{lacking} {step.note}".strip() or shown, 300)))
-    _part(screen, Part("Steps of the plan", columns=("#", "Step", "Status", "Evidence"), rows=rows))
+        rows.append((step.title, step.status, clip(f"{lacking} {step.note}".strip() or shown, 300)))
+    _part(screen, Part("Steps of the plan", columns=("Step", "Status", "Evidence"), rows=rows))
 
 
 def _findings(screen: Screen, heading: str, findings: list[Finding], result: Result, *, uncut: bool) -> None:
@@ -249,8 +255,6 @@ def _closing(screen: Screen, result: Result) -> None:
     for path in result.final_plans if result.unapplied else ():
         screen.whole(path, label="Plan    ")
     screen.whole(result.report, label="Report  ")
-    if result.retry_at:
-        screen.whole(f"the limit ends at {wording.moment(result.retry_at, '%Y-%m-%d %H:%M %Z')}", label="Retry   ")
     style = f"bold {OUTCOME_STYLES.get(result.outcome, 'yellow')}"
     screen.heading(f"{wording.headline(result)}.", style)
     screen.text(result.message, indent=2)

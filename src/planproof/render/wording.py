@@ -22,7 +22,7 @@ OUTCOMES: dict[Outcome, str] = {
 
 HEADLINES: dict[Outcome, str] = {
     "approved": "Ready to {verb}",
-    "checked": "No false claim found, but not reviewed",
+    "checked": "No error is open, but no model reviewed it",
     "accepted": "Taken as it is, without approval",
     "abandoned": "Given up",
     "revise": "Not ready to {verb}",
@@ -79,11 +79,16 @@ def headline(result: Result) -> str:
     verb = "build" if result.mode == "plan" else "merge"
     if result.outcome == "approved" and result.unapplied:
         return f"Ready to {verb} once the edits are applied"
+    if result.outcome == "approved" and result.exit_code:
+        return "Approved in this run, but not as your files stand"
     if result.outcome == "checked" and result.unapplied:
-        return "Corrections to apply, and not reviewed"
-    if result.outcome == "checked" and result.mode != "plan":
-        return "No fault found, but not reviewed"
+        return "Corrections are ready, but no model reviewed it"
     return HEADLINES[result.outcome].format(verb=verb)
+
+
+def kind_of_run(result: Result) -> str:
+    rounds = f", {count(result.rounds, 'round')}" if result.rounds else ""
+    return f"{MODES[result.mode]}, preset {result.preset}{rounds}"
 
 
 def actor(by: str) -> str:

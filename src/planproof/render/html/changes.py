@@ -36,8 +36,13 @@ def file_changes(record: Record) -> list[FileChange]:
         lines = compare(texts[0], texts[1])
         added, removed = (sum(line.kind == kind for line in lines) for kind in ("added", "removed"))
         if added or removed:
-            changes.append(FileChange(file.name, [list(with_words(hunk)) for hunk in hunks(lines, 1)], added, removed))
+            changes.append(FileChange(file.name, [_trimmed(hunk) for hunk in hunks(lines, 1)], added, removed))
     return changes
+
+
+def _trimmed(hunk: list[Line]) -> Hunk:
+    """An empty line at either end is no context."""
+    return list(with_words([line for line in hunk if line.text or line.kind != "same" or hunk[0] != line != hunk[-1]]))
 
 
 def revisions(record: Record) -> list[tuple[int, Revision]]:

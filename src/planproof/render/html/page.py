@@ -3,7 +3,7 @@
 import hashlib
 import re
 from base64 import b64encode
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 
@@ -15,12 +15,12 @@ from planproof.render import wording
 from planproof.render.plain import plain
 from planproof.render.privacy import short_agent, short_name
 
-CODE = re.compile(r"```[\w+-]*\n(.*?)\n?```|`([^`\n]+)`", re.S)
+CODE = re.compile(r"```[\w+-]*\n(.*?)\n?```|(?<!`)(``?)(?!`)([^\n]+?)(?<!`)\2(?!`)", re.S)
 
 
 def render_page(
     template: str,
-    context: dict[str, object],
+    context: Mapping[str, object],
     *,
     title: str,
     styles: Sequence[str],
@@ -43,7 +43,7 @@ def render_page(
 
 def prose(text: str) -> Markup:
     """Text as it is, but for backticks, with which models and plans alike set code apart."""
-    return Markup(CODE.sub(lambda match: f"<code>{match[1] or match[2] or ''}</code>", str(escape(text))))
+    return Markup(CODE.sub(lambda match: f"<code>{match[1] or (match[3] or '').strip()}</code>", str(escape(text))))
 
 
 @cache

@@ -58,7 +58,7 @@ class _Layout:
         self.findings: dict[Block, list[Finding]] = defaultdict(list)
         self.numbers: dict[Block, int] = {}
         self.levels: list[int] = []  # of the headings that are open, so that the page's own skip no level
-        self._nest()
+        self._nest(_numbers_in_view(document) if document.kind == "html" else {})
         self.units = _units(self.children[None])
         if not self.blocks:
             return
@@ -68,7 +68,7 @@ class _Layout:
         for offset, finding in placed:
             self.findings[self._block_at(offset)].append(finding)
 
-    def _nest(self) -> None:
+    def _nest(self, viewed: dict[int, int]) -> None:
         holders: dict[Block, Block | None] = {}
         for block in self.blocks:
             holder = block.parent if block.parent in holders and block.kind != "definition" else None
@@ -77,6 +77,8 @@ class _Layout:
             if block.kind == "item" and (number := NUMBER.match(self.document.text, block.start)):
                 previous = self.numbers.get(siblings[-1]) if siblings else None
                 self.numbers[block] = int(number[1]) if previous is None else previous + 1
+            elif block.kind == "item" and block.pieces and block.span(0, 1)[0] in viewed:
+                self.numbers[block] = viewed[block.span(0, 1)[0]]
             siblings.append(block)
 
     def _block_at(self, offset: int) -> Block:
@@ -143,6 +145,12 @@ class _Layout:
             tagged = (("th" if cell in heads and cell.text.strip() else "td", self._text(cell)) for cell in row)
             rows.append(f"<tr>{''.join(f'<{tag}>{text}</{tag}>' for tag, text in tagged)}</tr>")
         return f'<div class="scroll" tabindex="0" role="group" aria-label="Table"><table>{"".join(rows)}</table></div>'
+
+
+def _numbers_in_view(document: Document) -> dict[int, int]:
+    """An HTML plan leaves the counting to its styles; its view spells each number out, at the item's first word."""
+    numbers = re.finditer(r"^ *(\d{1,9})\. ", document.view, re.M)
+    return {document.reading.source(*number.span(1))[0]: int(number[1]) for number in numbers}
 
 
 def _shown(block: Block) -> bool:
