@@ -1,5 +1,7 @@
 """The `planproof` command. Each subcommand is the `command` of the module with its name, loaded when it is used."""
 
+from __future__ import annotations  # here, the submodule `list` hides the built-in once it is loaded
+
 import io
 import os
 import sys
@@ -25,7 +27,7 @@ COMMANDS = tuple(name for names in SECTIONS.values() for name in names)
 
 class LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
+        return [*COMMANDS]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
@@ -100,7 +102,7 @@ def _dispatch(args: Sequence[str]) -> int:
     if "_PLANPROOF_COMPLETE" in os.environ:
         planproof.main(prog_name="planproof")
     try:
-        with planproof.make_context("planproof", list(args)) as context:
+        with planproof.make_context("planproof", [*args]) as context:
             code = planproof.invoke(context)
     except click.exceptions.Exit as done:
         return done.exit_code

@@ -62,5 +62,5 @@ def _preview(run: str | None, only: list[int] | None, format: str, place: dict[s
         emit_json(result.model_copy(update={"edits": edits}).to_json())
         return
     say(f"Run {result.run}", stream=sys.stdout, style="bold")
-    for shown in edits or [record]:
-        emit("\n" + render_diff(shown, **look(sys.stdout)))
+    for diff in [render_diff(edit, **look(sys.stdout)) for edit in edits] or [render_diff(record, **look(sys.stdout))]:
+        emit(f"\n{diff}")

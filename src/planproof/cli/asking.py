@@ -44,21 +44,21 @@ def choose(question: str, choices: Mapping[str, str], *, default: str | None = N
     widest = max(map(len, choices))
     for number, (word, meaning) in enumerate(choices.items(), 1):
         say(meaning, label=f"  {number}) {word.ljust(widest)}  ")
-    return pick("Choice", list(choices), default=default)
+    numbers = {str(number): word for number, word in enumerate(choices, 1)}
+    return pick("Choice", list(choices), default=default, synonyms=numbers)
 
 
-def pick(prompt: str, words: Sequence[str], *, default: str | None = None) -> str:
-    numbered = {str(number): word for number, word in enumerate(words, 1)}
+def pick(prompt: str, words: Sequence[str], *, default: str | None, synonyms: Mapping[str, str] | None = None) -> str:
+    meanings = {word: word for word in words} | dict(synonyms or {})
     while True:
         typed = ask_text(f"{prompt} [{default}]: " if default else f"{prompt}: ").lower() or default or ""
-        fitting = [numbered[typed]] if typed in numbered else [word for word in words if word.startswith(typed)]
-        if len(fitting) == 1:
-            return fitting[0]
+        if len(fitting := {word for name, word in meanings.items() if name.startswith(typed)}) == 1:
+            return fitting.pop()
         say(f"Type {', '.join(words[:-1])} or {words[-1]}.")
 
 
-def confirm(question: str) -> bool:
-    return pick(f"{question} (yes/no)", ["yes", "no"], default="no") == "yes"
+def confirm(question: str, *, default: str = "no") -> bool:
+    return pick(f"{question} (yes/no)", ["yes", "no"], default=default) == "yes"
 
 
 def ask_path(prompt: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from planproof.api import managing, reviewing
 from planproof.cli import INTERRUPTED
-from planproof.cli.asking import pick
+from planproof.cli.asking import confirm, pick
 from planproof.cli.moments import consult
 from planproof.cli.options import given
 from planproof.cli.progress import watching
@@ -15,7 +15,6 @@ from planproof.cli.results import record_of, show_result
 from planproof.cli.screen import can_ask, emit, look, say
 from planproof.errors import PlanproofError
 from planproof.render.terminal import render_diff
-from planproof.render.wording import count
 from planproof.review.model import Edit
 from planproof.review.result import Result
 
@@ -57,7 +56,6 @@ class Driver:
             return function(on_event=listener, **self.place)
 
     def _resume(self, result: Result, reply: dict[str, Any]) -> Result:
-        say()
         try:
             return self._watch(partial(reviewing.resume, result.run, **reply))
         except PlanproofError as error:  # such as an agent that cannot do what the run needs: ask again
@@ -72,18 +70,16 @@ class Driver:
         emit(render_diff(record, **look(sys.stderr)), sys.stderr)
         say()
         say(_standing(result), style="bold")
-        words = ["yes", "no", "each"] if len(result.edits) > 1 else ["yes", "no"]
-        if "each" in words:
-            say("yes: all of them, no: none, each: edit by edit", style="dim")
-        answer = pick(f"Write {count(len(result.edits), 'edit')}? ({'/'.join(words)})", words, default="yes")
-        only = _pick_edits(result.edits) if answer == "each" else None
-        if answer == "no" or only == []:
+        answer = _ask_to_write(len(result.edits))
+        only = _pick_edits(result.edits) if answer == "edit by edit" else None
+        if answer == "none" or only == []:
             return result
         try:
-            return managing.apply(result.run, only=only, **self.place)
+            managing.apply(result.run, only=only, **self.place)
         except PlanproofError as error:  # the result must still be shown, and it names `apply`
             say(str(error), style="red")
             return result
+        return managing.status(result.run, **self.place)  # the exit code is the review's, not the write's
 
 
 def _standing(result: Result) -> str:
@@ -98,12 +94,19 @@ def _standing(result: Result) -> str:
     return f"This revision of {names} {standing[result.outcome]}."
 
 
+def _ask_to_write(edits: int) -> str:
+    if edits < 2:
+        return "all" if confirm("Write it?", default="yes") else "none"
+    question = f"Write its {edits} edits: all, none, or edit by edit?"
+    return pick(question, ["all", "none", "edit by edit"], default="all", synonyms={"yes": "all"})
+
+
 def _pick_edits(edits: list[Edit]) -> list[int] | None:
     """The numbers of the edits to write; None for all of them."""
     kept = []
     for position, edit in enumerate(edits, 1):
         say()
         emit(render_diff(edit, **look(sys.stderr)), sys.stderr)
-        if pick(f"Keep this edit, {position} of {len(edits)}? (yes/no)", ["yes", "no"], default="yes") == "yes":
+        if confirm(f"Keep this edit, {position} of {len(edits)}?", default="yes"):
             kept.append(edit.number)
     return None if len(kept) == len(edits) else kept

@@ -16,7 +16,7 @@ OUTCOMES = (  # review.result.Outcome, without the import of pydantic that --hel
     *("accepted", "abandoned", "failed", "waiting", "needs_input", "unverified", "revise", "checked", "approved"),
     *("running", "interrupted"),
 )
-SECTIONS = ("What", "Rounds", "Agents", "Limits", "Writing", "Permissions", "Output", "Places")
+SECTIONS = ("What", "Options", "Rounds", "Agents", "Limits", "Writing", "Permissions", "Output", "Places")
 
 
 class Flag(click.Option):

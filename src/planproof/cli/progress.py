@@ -85,7 +85,7 @@ class Board:
     def _rows(self) -> RenderableType:
         table = Table.grid(padding=(0, 2))
         for justify in ("left", "left", "left", "left", "right", "left"):
-            table.add_column(no_wrap=True, justify=justify)  # type: ignore[arg-type]
+            table.add_column(no_wrap=True, justify=justify)
         for call, started in self._calls.values():
             under_way = call.state in UNDER_WAY
             table.add_row(
