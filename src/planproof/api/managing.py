@@ -69,7 +69,7 @@ def apply(
     with place.holding(place.find(run, lambda each: each.unapplied)) as held:
         state, name = held.state, held.folder.name
         if state.on_code or not (state.edits or state.start.request or state.options.review_block):
-            raise PlanproofError(f"run {name} has no revision of a plan to write. `planproof list` shows the others.")
+            raise PlanproofError(f"run {name} has no revised plan to write. `planproof list` shows the others.")
         if not all(has_file(state, plan) for plan in state.plans):
             raise PlanproofError(f"run {name} read its plan from standard input. Copy it from {held.shown('final')}.")
         if not is_finished(state):
