@@ -2,20 +2,18 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
-from html import escape
-from os.path import commonprefix
 
 from planproof.document.edit_code import lines_after
 from planproof.document.edit_markdown import heading_level, looks_like_code
 from planproof.document.edits import Applied, AppliedEdit, Edit, Fault, Patch, Replacement, apply_batch, pick
 from planproof.document.html import read_page
-from planproof.document.html_shapes import STEP_LABEL, Shapes, cells_of, code_of, plain_html, renumbered
+from planproof.document.html_chunks import STEP_LABEL, aligned, cells_of, chunks_of, code_of
+from planproof.document.html_shapes import Shapes, as_definitions, plain_html, renumbered
 from planproof.document.html_tree import Element
 from planproof.document.html_view import ASIDE, Row
-from planproof.document.html_words import reworded
+from planproof.document.html_words import recoded, reworded
 from planproof.document.marker import find_review_block
 from planproof.document.model import Document
 from planproof.document.replacing import FENCE, Replacer, marker_of, without_marker
@@ -58,7 +56,7 @@ class HtmlEditor:
             changes = self._replace(start, end, f"\n{lines_after(self.lines, line, new)}")
         else:
             start, end, old = row.end, row.end, ""
-            changes = self._insert(last, _chunks(new))
+            changes = self._insert(last, chunks_of(new))
         newline = newline_of(self.text)
         written = [(at, stop, with_newlines(html, newline)) for at, stop, html in changes]
         return Patch(written, (start, end), AppliedEdit(first_line, last_line, old, new.strip("\n")))
@@ -70,10 +68,10 @@ class HtmlEditor:
         inner = self.view[start:end]
         first = self._row_at(start + len(inner) - len(inner.lstrip()))
         rows = self.rows[first : max(self._row_at(start + len(inner.rstrip()) - 1), first) + 1]
-        chunks = _chunks((self.view[rows[0].start : start] + new + self.view[end : rows[-1].end]).replace(ASIDE, ""))
+        chunks = chunks_of((self.view[rows[0].start : start] + new + self.view[end : rows[-1].end]).replace(ASIDE, ""))
         changes: list[Replacement] = []
         gone: list[Row] = []
-        for old, added in _aligned([self.view[row.start : row.end] for row in rows], chunks):
+        for old, added in aligned([self.view[row.start : row.end] for row in rows], chunks):
             if len(old) == len(added):
                 for index, chunk in zip(old, added, strict=True):
                     changes += self._rewrite(first + index, chunk)
@@ -89,7 +87,7 @@ class HtmlEditor:
         if without_marker(chunk) == without_marker(old):
             return []
         if row.kind == "code":
-            return _recoded(row, code_of(old), code_of(chunk) if FENCE.match(chunk) else chunk)
+            return recoded(block, code_of(old), code_of(chunk) if FENCE.match(chunk) else chunk)
         if row.kind == "cell":
             cells = cells_of(chunk)
             if len(cells) != len(row.cells):
@@ -175,7 +173,7 @@ class HtmlEditor:
         frame = peer.owner.closest("section", "article")
         peers = [it for it in self.rows if it.kind == "heading" and it.blocks[0].level <= level]
         if frame and sum(frame.holds(it.owner) for it in peers) == 1:
-            inner = _as_definitions(chunks[1:]) if frame.find("dl") else body
+            inner = as_definitions(chunks[1:]) if frame.find("dl") else body
             return [self._beside(frame, [self.shapes.copy(frame, {frame: "".join([heading, *inner])})], before=before)]
         if self.rows[index] is peer and not before:
             stop = next((it.start for it in peers if it.start > peer.start), len(self.view))
@@ -202,70 +200,3 @@ class HtmlEditor:
         """The line end and indentation before an element that begins its line."""
         lead = re.search(r"(?:\r\n?|\n)[ \t]*\Z", self.text[max(element.start - 200, 0) : element.start])
         return lead[0] if lead else ""
-
-
-def _recoded(row: Row, old: str, new: str) -> list[Replacement]:
-    """Change only the middle of a code block, so that the highlighting of the rest stays."""
-    block = row.blocks[0]
-    skip = len(block.text) - len(block.text.lstrip("\n"))
-    head = len(commonprefix([old, new]))
-    tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
-    first, last = skip + head, skip + len(old) - tail
-    at = block.span(first - 1, first)[1] if head else block.span(first, first)[0]
-    cuts = [(start, end, "") for *_, start, end in block.content.stretches(first, last)]
-    return [(at, at, escape(new[head : len(new) - tail], quote=False)), *cuts]
-
-
-def _chunks(text: str) -> list[str]:
-    """What would be the rows of a text: its lines, with wrapped ones joined and fenced code kept whole."""
-    chunks: list[list[str]] = []
-    fenced, open_ended = False, False
-    for line in text.split("\n"):
-        is_fence = bool(FENCE.match(line))
-        wraps = line.strip()[:1].islower() and not marker_of(line) and not is_fence
-        if fenced:
-            chunks[-1].append(f"\n{line}")
-        elif open_ended and wraps:
-            chunks[-1].append(f" {line.strip()}")
-        elif without_marker(line).strip(" \t|:-"):
-            chunks.append([line.rstrip()])
-        open_ended = bool(line.strip()) and bool(chunks) and not is_fence and not line.rstrip().endswith((":", "."))
-        fenced ^= is_fence
-    if fenced:
-        raise Fault("Its text opens a code fence and does not close it. Close the fence.")
-    return ["".join(chunk) for chunk in chunks]
-
-
-def _kind(chunk: str) -> str:
-    label = STEP_LABEL.match(without_marker(chunk))
-    first = "```" if FENCE.match(chunk) else "|" if chunk.lstrip().startswith("|") else marker_of(chunk)[:1]
-    return label[1] if label else first if first in ("", "#", "|", "```") else "-"
-
-
-def _aligned(old: list[str], new: list[str]) -> Iterator[tuple[range, list[str]]]:
-    """Old rows, and what becomes of them: matched by their words first, and then by their kind."""
-    if len(old) == len(new) == 1:
-        yield range(1), new
-        return
-    words = ([without_marker(chunk).replace("`", "") for chunk in side] for side in (old, new))
-    for _, start, end, first, last in SequenceMatcher(None, *words, autojunk=False).get_opcodes():
-        kinds = ([_kind(chunk) for chunk in side] for side in (old[start:end], new[first:last]))
-        for _, begin, stop, head, tail in SequenceMatcher(None, *kinds, autojunk=False).get_opcodes():
-            yield range(start + begin, start + stop), new[first + head : first + tail]
-
-
-def _as_definitions(chunks: list[str]) -> list[str]:
-    """A unit's "Files: ..." lines as the terms and definitions that its neighbours have."""
-    terms: list[tuple[str, list[str]]] = [("", [])]
-    for chunk in chunks:
-        if term := re.fullmatch(r"\**([A-Z][\w ]{1,30}?)\**:\**\s*(.*)", chunk):
-            terms.append((term[1], [term[2]] if term[2] else []))
-        else:
-            terms[-1][1].append(chunk)
-    pairs = "".join(f"<dt>{term}</dt><dd>{_bare(plain_html(said))}</dd>" for term, said in terms[1:])
-    return [*plain_html(terms[0][1]), *([f"<dl>{pairs}</dl>"] if pairs else [])]
-
-
-def _bare(elements: list[str]) -> str:
-    html = "".join(elements)
-    return html[3:-4] if len(elements) == 1 and html.startswith("<p>") else html

@@ -231,8 +231,10 @@ class _Reader:
         opening = self.row is not None and self.row.is_blank
         if self.space and block.pieces and not opening:
             last = block.pieces[-1]
-            continued = not self.fresh and (last.kind, last.link, last.strong, last.struck) == style
-            add_text(block, " ", *self.space, *(style if continued else ("text", None, False, False)))
+            if not self.fresh and (last.kind, last.link, last.strong, last.struck) == style:
+                self.put(block, " ", *self.space, place)
+            else:
+                add_text(block, " ", *self.space)
         if opening and self.fresh and place.folder and not self.text.startswith(place.folder, start):
             add_text(block, place.folder, start, start, *style, apart=True)
             self.fresh = False

@@ -6,13 +6,13 @@ from html import escape
 from itertools import count, groupby
 
 from planproof.document.html import BADGE_CLASSES, BADGES, badge_of
+from planproof.document.html_chunks import STEP_LABEL, cells_of, code_of
 from planproof.document.html_tree import ATTRIBUTE, Element, Text, parse_tree
 from planproof.document.html_view import Row
 from planproof.document.html_words import FORMATTING, inline_html
 from planproof.document.replacing import FENCE, marker_of, without_marker
 from planproof.document.text import splice
 
-STEP_LABEL = re.compile(r"(?:^|(?<=\s))[*_]{0,2}(Why|Verify)[*_]{0,2}:[*_]{0,2}\s*")
 STEP_SLOTS = {"Why": ".step-why", "Verify": ".verify-body"}
 FILE_LINE = re.compile(
     r"(?:\**(?P<action>[A-Za-z]+)\**:\**\s+)?`?(?P<path>(?<=`)[^`]+|[^\s`./]*[./][^\s`]+)`?(?P<note>.*)", re.S
@@ -23,6 +23,7 @@ ACTIONS = {
     "generated": re.compile(r"(re)?generat", re.I),
     "modified": re.compile(r"modif|edit|updat|chang", re.I),
 }
+NUMBER = re.compile(r"(?<!\d)\d{1,6}+(?![^<>]{0,200}>)")  # in text, not in a tag
 REFERENCES = ("for", "href", "aria-labelledby", "aria-describedby", "aria-controls")
 
 
@@ -152,19 +153,10 @@ class Shapes:
         return html if row.blocks[0].header else re.sub(r"(</?)th\b", r"\1td", html)
 
 
-def cells_of(chunk: str) -> list[str]:
-    inner = chunk.strip().removeprefix("|").removesuffix("|")
-    return [cell.strip().replace("\\|", "|") for cell in re.findall(r"((?:`[^`]*`|\\\||[^|])*)\|", f"{inner}|")]
-
-
 def _content(chunk: str) -> str:
     if FENCE.match(chunk):
         return f"<pre><code>{escape(code_of(chunk), quote=False)}</code></pre>"
     return inline_html(without_marker(chunk).strip())
-
-
-def code_of(chunk: str) -> str:
-    return "\n".join(chunk.split("\n")[1:-1])
 
 
 def plain_html(chunks: Sequence[str]) -> list[str]:
@@ -181,13 +173,29 @@ def plain_html(chunks: Sequence[str]) -> list[str]:
     return elements
 
 
+def as_definitions(chunks: list[str]) -> list[str]:
+    """A unit's "Files: ..." lines as the terms and definitions that its neighbours have."""
+    terms: list[tuple[str, list[str]]] = [("", [])]
+    for chunk in chunks:
+        if term := re.fullmatch(r"\**([A-Z][\w ]{1,30}?)\**:\**\s*(.*)", chunk):
+            terms.append((term[1], [term[2]] if term[2] else []))
+        else:
+            terms[-1][1].append(chunk)
+    pairs = "".join(f"<dt>{term}</dt><dd>{_bare(plain_html(said))}</dd>" for term, said in terms[1:])
+    return [*plain_html(terms[0][1]), *([f"<dl>{pairs}</dl>"] if pairs else [])]
+
+
+def _bare(elements: list[str]) -> str:
+    html = "".join(elements)
+    return html[3:-4] if len(elements) == 1 and html.startswith("<p>") else html
+
+
 def renumbered(text: str) -> str:
     """Count the steps afresh. A later list may go on from an earlier one, so it keeps its first number."""
-    changes = []
+    changes: list[tuple[int, int, str]] = []
     numbers = [it for it in parse_tree(text).descendants() if it.matches(".step-number") and it.closest(".step-card")]
     for _, group in groupby(numbers, key=lambda it: (it.closest(".step-card") or it).parent):
-        found = [match for it in group if (match := re.compile(r"\d{1,6}").search(text, it.inner_start, it.inner_end))]
-        digits = [match for match in found if "<" not in text[text.rfind(">", 0, match.start()) + 1 : match.start()]]
+        digits = [match for it in group if (match := NUMBER.search(text, it.inner_start, it.inner_end))]
         width = len(digits[0][0]) if digits and digits[0][0].startswith("0") else 0
         first = int(digits[0][0]) if changes and digits else 1
         changes += [(*match.span(), str(number).zfill(width)) for number, match in enumerate(digits, first)]

@@ -2,7 +2,6 @@
 
 import re
 from html import escape
-from os.path import commonprefix
 
 from planproof.document.edits import Replacement
 from planproof.document.html import CODE
@@ -64,6 +63,22 @@ def reworded(block: Block, owner: Element, skip: int, new: str) -> list[Replacem
     return [(start, start, _html(added)), *cuts]
 
 
+def recoded(block: Block, old: str, new: str) -> list[Replacement]:
+    """Change only the middle of a code block, so that the highlighting of the rest stays."""
+    skip = len(block.text) - len(block.text.lstrip("\n"))
+    head = _common(old, new)
+    tail = _common(old[head:][::-1], new[head:][::-1])
+    first, last = skip + head, skip + len(old) - tail
+    at = block.span(first - 1, first)[1] if head else block.span(first, first)[0]
+    cuts = [(start, end, "") for *_, start, end in block.content.stretches(first, last)]
+    return [(at, at, _escaped(new[head : len(new) - tail])), *cuts]
+
+
+def _common(old: str, new: str) -> int:
+    length = min(len(old), len(new))
+    return next((at for at in range(length) if old[at] != new[at]), length)
+
+
 def _letters(text: str) -> list[Letter]:
     text = MARKED.sub(lambda match: match[2] or match[0], text).replace("~~", "")
     parts = re.split(r"`([^`]+)`", text)
@@ -82,7 +97,7 @@ def _html(letters: list[Letter]) -> str:
 
 def _shared(old: list[Letter], new: list[Letter]) -> int:
     """How many letters both begin with, never ending inside a word or a code span. Backticks may be left out."""
-    length = len(commonprefix(["".join(letter for letter, _ in side) for side in (old, new)]))
+    length = _common("".join(letter for letter, _ in old), "".join(letter for letter, _ in new))
     length = next((index for index in range(length) if new[index][1] and not old[index][1]), length)
     while length and (_splits(old, length) or _splits(new, length)):
         length -= 1

@@ -156,13 +156,11 @@ def _promise(screen: Screen, promise: Promise) -> None:
 def closing_lines(result: CheckResult) -> list[str]:
     """Always say what was looked at, so that silence does not read as proof."""
     if (delivery := result.delivery) is not None:
-        states = [step.state for step in delivery.steps]
+        states: list[str] = [step.state for step in delivery.steps]
         words = {"done": "done", "partial": "partial", "missing": "missing", "unknown": "with nothing to look up"}
         tally = ", ".join(f"{states.count(state)} {word}" for state, word in words.items())
-        return [
-            f"{_count(len(states), 'step')}: {tally}.",
-            f"{_count(len(delivery.missing), 'promise')} not kept, {_count(len(delivery.unplanned), 'file')} unplanned.",
-        ]
+        broken, unplanned = _count(len(delivery.missing), "promise"), _count(len(delivery.unplanned), "file")
+        return [f"{_count(len(states), 'step')}: {tally}.", f"{broken} not kept, {unplanned} unplanned."]
     counts, lines = result.counts, []
     if result.broken is not None:
         lines.append(f"{_count(len(result.broken), 'claim')} held then and no longer {_does(len(result.broken))}.")
