@@ -91,15 +91,15 @@ def measure_promises(clone, case, document, drops, tally, tell):
     changed = git(clone, "diff", "--name-only", "--no-renames", case["base"], case["impl"]).splitlines()
     before = open_repo(clone, case["base"])
     for promise in {(it.kind, it.name, it.action): it for it in promises(document, before, case["impl"])}.values():
-        if promise.kind == "symbol" and promise.delivered:
-            tally["symbols_called_delivered"] += 1
-        elif was_kept(clone, case, promise, changed):
+        if was_kept(clone, case, promise, changed):
             tally[f"kept_{promise.kind}s"] += 1
             if not promise.delivered:
                 tally[f"kept_{promise.kind}s_called_missing"] += 1
                 tell(f"CALLED MISSING {promise.line} {promise.action} {promise.name}: {promise.evidence}")
         elif not promise.delivered:
-            tally[f"{promise.kind}s_rightly_missing" + ("" if promise.sure else "_unsure")] += 1
+            tally[f"unkept_{promise.kind}s_called_missing" + ("" if promise.sure else "_unsure")] += 1
+            if promise.sure:
+                tell(f"NOT KEPT {promise.name}: {promise.evidence} | {document.line_text(promise.line).strip()}")
     promised = sorted(set(PROMISED.findall(document.text)) & set(changed) - {case["plan"]})
     chosen = promised[:: -(-len(promised) // drops)] if promised and drops else []
     for path in chosen:
@@ -132,7 +132,7 @@ def main():
     parser.add_argument("--clones", type=Path, required=True, help="folder of mirrors named owner+name")
     parser.add_argument("--measure", choices=["promises", "leads", "all"], default="all")
     parser.add_argument("--drops", type=int, default=100, help="the most files to drop from one plan's work")
-    parser.add_argument("--verbose", action="store_true", help="list every mistake")
+    parser.add_argument("--verbose", action="store_true", help="list every mistake, and every promise not kept")
     args = parser.parse_args()
     tally = Counter()
     for case in (it for it in json.loads(args.cases.read_text()) if it.get("impl")):

@@ -36,7 +36,7 @@ See `app/mail.py` for the style.
 WORK = {
     "app/discounts.py": "def best_discount(cart):\n    return 0\n",
     "tests/test_discounts.py": "from app.discounts import best_discount\n",
-    "app/cart.py": "class Cart:\n    def total(self):\n        return 0\n\n    def discounted(self):\n        return 0\n",
+    "app/cart.py": "class Cart:\n    def total(self):\n        return 0\n\n    def discounted(self): ...\n",
 }
 
 
@@ -90,6 +90,12 @@ def test_sample_code_and_hedged_files_are_no_firm_promises(project):
         ("send_later", False),
     ]
     assert delivery.missing == ()
+
+
+def test_a_file_label_in_a_step_is_a_firm_promise(project):
+    project.commit(CODE)
+    delivery = held(project, {}, "# P\n\n**File**: `app/cart.py`\n\n## Phase 1\n\n**File**: `app/mail.py`\n")
+    assert [it.name for it in delivery.missing] == ["app/mail.py"]
 
 
 def test_before_a_first_commit(project):

@@ -9,6 +9,7 @@ from planproof.facts.context import Context
 from planproof.facts.mentions import Mention, has_extension, is_pattern
 from planproof.facts.text import Excerpt, Fence, Passage, Sentence
 from planproof.facts.wording import after, before, cue, hedged, negated
+from planproof.repo import Repo
 from planproof.repo.roles import is_test
 from planproof.repo.symbols import definitions_in
 
@@ -51,44 +52,56 @@ def code_name(text: str) -> str | None:
 
 def promised_files(context: Context) -> Iterator[Pledge]:
     moved = {mention.moved_from for mention in context.mentions}
+    has_steps = any(sentence.step.index for sentence in context.sentences)
     for mention in context.mentions:
-        action = _action(mention)
-        if mention.hedged and not (mention.intent and _is_listed(mention)):
-            continue
-        if action == "delete" and not (mention.firm or mention in moved or _is_listed(mention)):
-            continue
         name = context.resolver.plain(mention.name)
-        if not action or not name or is_pattern(name) or mention.path == context.document.name:
-            continue
-        # A folder in a sentence is mostly the place of the work, not its object.
-        is_file = has_extension(name) or mention.path in context.repo.files
-        if mention.form in ("command", "lines") or not (
-            is_file or (mention.status == "exists" and _is_listed(mention))
+        if (
+            not name
+            or is_pattern(name)
+            or mention.form in ("command", "lines")
+            or mention.path == context.document.name
         ):
             continue
-        paths = (mention.path,) if mention.status == "exists" and mention.path else mention.candidates
-        if mention.status == "missing" and not mention.firm and "/" not in name:
+        action = _action(mention)
+        if not action or not _is_promise(mention, context.repo, mention in moved):
             continue
-        # A bare name that is nowhere in the repository may be a file that the program writes as it runs.
-        placed = (
-            bool(paths)
-            or "/" in (mention.path or name)
-            or (isinstance(mention.passage, Sentence) and _is_listed(mention))
-        )
+        paths = (mention.path,) if mention.status == "exists" and mention.path else mention.candidates
         if paths or not context.repo.is_ignored(name):
-            # A file that a step lists and that is not there can only be meant to be written.
-            implied = action == "create" and "/" in name and mention.passage.step.index > 0 and _is_listed(mention)
-            firm = (mention.firm and placed) or (
-                implied and (is_test(name) or name.partition("/")[0] in context.repo.folders)
-            )
-            firm &= not mention.hedged
+            # Where a plan has steps, the prose around them weighs options and promises nothing firmly.
+            in_place = bool(mention.passage.step.index) or not has_steps or _is_listed(mention)
+            firm = in_place and _is_firm(mention, action, context.repo)
             yield Pledge("file", mention.path or name, action, firm, mention.passage, mention.excerpt, paths)
+
+
+def _is_promise(mention: Mention, repo: Repo, moved: bool) -> bool:
+    listed = _is_listed(mention) or _is_labelled(mention)
+    if mention.hedged and not listed:
+        return False
+    if mention.intent == "delete" and not (mention.firm or moved or listed):
+        return False
+    if not has_extension(mention.name) and mention.path not in repo.files:
+        return listed and mention.status == "exists"  # a folder in a sentence is the place of the work, not its object
+    return mention.status != "missing" or mention.firm or "/" in mention.name
+
+
+def _is_firm(mention: Mention, action: Action, repo: Repo) -> bool:
+    rest = mention.passage.text[mention.excerpt.to : mention.excerpt.to + 24].partition("\n")[0]
+    if mention.hedged or cue("promises.condition").search(rest):
+        return False
+    name, listed = mention.path or mention.name, _is_listed(mention)
+    if mention.status not in ("exists", "ambiguous") and "/" not in name and not listed:
+        return False  # a bare name may be a file that the program writes as it runs
+    # A file that a step lists and that is not there can only be meant to be written.
+    implied = action == "create" and listed and bool(mention.passage.step.index)
+    return (
+        mention.firm or _is_labelled(mention) or (implied and (is_test(name) or name.partition("/")[0] in repo.folders))
+    )
 
 
 def _action(mention: Mention) -> Action | None:
     if mention.intent is not None:
         return None if mention.intent == "cite" else mention.intent
-    if not mention.may_create or not _is_listed(mention):
+    if not _is_labelled(mention) and not (mention.may_create and _is_listed(mention)):
         return None
     return "modify" if mention.status in ("exists", "ambiguous") else "create"
 
@@ -99,14 +112,21 @@ def _is_listed(mention: Mention) -> bool:
     return entry and bool(_LIST_LABEL.fullmatch(mention.passage.text[: mention.excerpt.at]))
 
 
+def _is_labelled(mention: Mention) -> bool:
+    """Whether a step gives the path as "File: x", which says where its work goes though it has no verb."""
+    label, colon, rest = mention.passage.text[: min(mention.excerpt.at, 40)].replace("：", ":").partition(":")
+    return bool(mention.passage.step.index and colon and not rest.strip("` ") and cue("file_label").fullmatch(label))
+
+
 def promised_symbols(context: Context) -> Iterator[Pledge]:
     """Names that a sentence adds or removes are firm. Those in sample code are not: builders rename them freely."""
+    has_steps = any(sentence.step.index for sentence in context.sentences)
     for sentence in context.sentences:
         for code in sentence.codes:
             name = code_name(code.text)
             action = _verb_before(sentence, code) if name else None
             if name and action and not hedged(sentence, code) and not negated(sentence, code):
-                firm = bool(sentence.step.index) or sentence.kind == "item"
+                firm = bool(sentence.step.index) or (sentence.kind == "item" and not has_steps)
                 yield Pledge("symbol", name, action, firm, sentence, code)
     for fence in context.fences:
         if fence.step.index:

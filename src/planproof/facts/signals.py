@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from planproof.document import Document
+from planproof.facts.mentions import is_pattern
 from planproof.facts.model import PlanFacts
 from planproof.facts.reading import read_passages
 from planproof.facts.text import Sentence
@@ -56,7 +57,10 @@ def high_risk(documents: Sequence[Document], facts: Sequence[PlanFacts]) -> str 
     for topic, label in _TOPICS.items():
         if signs := _signs(cue(f"signals.{topic}"), documents, sentences, files):
             return f"touches {label} ({signs})"
-    if stored := next(filter(cue("signals.stored_data_file").search, files), None):
+    # A migration that is named and is not there yet is the plan's own, whatever verb goes with it.
+    absent = [it.text for plan in facts for it in plan.claims if it.kind == "path" and it.verdict == "unverifiable"]
+    migrations = [name for name in absent if "migrat" in name and not is_pattern(name)]
+    if stored := next(filter(cue("signals.stored_data_file").search, files + migrations), None):
         return f"touches stored data ({stored})"
     sources = [path for path in files if language_of(path) and not cue("signals.sample_file").search(path)]
     layers = {next((name for table, name in _LAYERS.items() if cue(f"signals.{table}").search(it)), "") for it in files}

@@ -143,8 +143,11 @@ class _Judge:
         return [Targets(it.path, set(it.scripts)) for it in self.manifests.named(tool)]
 
     def _makes_home(self, tool: str, folder: str) -> bool:
-        home = posixpath.join(folder, _HOMES.get(tool, tool)).lower()
-        return any(it.status == "planned" and (it.path or "").lower() == home for it in self.context.mentions)
+        return posixpath.join(folder, _HOMES.get(tool, tool)).lower() in self._planned
+
+    @cached_property
+    def _planned(self) -> set[str]:
+        return {it.path.lower() for it in self.context.mentions if it.path and it.status == "planned"}
 
     def _is_program(self, call: Invocation) -> bool:
         if not call.or_program:
