@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from planproof.facts.context import Context
@@ -16,10 +15,10 @@ _TOKEN = re.compile(
     r"|(?P<end>[\n;&|()])"
     r"|(?:\"[^\"]*\"|'[^'\n]*'|[^\s;&|()])+"
 )
-_IN_PROSE = re.compile(r"\b(?:npm|pnpm|yarn|bun) run [a-z][\w:-]*\w", re.ASCII)
+_IN_PROSE = r"(?a)\b(?:npm|pnpm|yarn|bun) run [a-z][\w:-]*\w"
 _WRAPPERS = frozenset({"$", "time", "env", "npx", "bunx", "exec"})
 _RUNNERS = frozenset({"uv run", "poetry run", "pipenv run", "pdm run", "pnpm exec", "npm exec", "bundle exec"})
-_SETTING = re.compile(r"\w+=")
+_SETTING = r"\w+="
 
 
 class Word(NamedTuple):
@@ -28,8 +27,7 @@ class Word(NamedTuple):
     to: int
 
 
-@dataclass(frozen=True)
-class Command:
+class Command(NamedTuple):
     passage: Passage
     words: tuple[Word, ...]  # from the program on, without `env`, `uv run` and the like
     folder: str | None  # None: outside the repository, or not known
@@ -47,7 +45,7 @@ class Command:
 
 def find_commands(context: Context) -> Iterator[Command]:
     for sentence in context.sentences:
-        in_prose = (match.span() for match in _IN_PROSE.finditer(sentence.prose))
+        in_prose = [it.span() for it in re.finditer(_IN_PROSE, sentence.prose)] if " run " in sentence.prose else []
         for at, to in (*sentence.code_spans, *in_prose):
             if " " in sentence.text[at:to] or sentence.text.startswith("./", at):
                 yield from _commands(context, sentence, at, to)
@@ -105,7 +103,7 @@ def _split(text: str, start: int, end: int) -> Iterator[tuple[list[Word], str]]:
 def _unwrapped(words: list[Word]) -> list[Word]:
     at = 0
     while at < len(words):
-        if words[at].text in _WRAPPERS or _SETTING.match(words[at].text):
+        if words[at].text in _WRAPPERS or re.match(_SETTING, words[at].text):
             at += 1
         elif " ".join(word.text for word in words[at : at + 2]) in _RUNNERS:
             at += 2

@@ -3,9 +3,8 @@
 import posixpath
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from planproof.facts.context import Context, claim
 from planproof.facts.invocations import Invocation, files_run, invocations
@@ -20,12 +19,11 @@ from planproof.repo.manifests import Manifests, Targets
 Outcome = Literal["confirmed", "planned", "unverifiable", "error", "warning"]
 
 _HOMES = {"make": "makefile", "just": "justfile"}
-_DEFINITION = re.compile(r"(?m)\"([\w:-]+)\"\s*:|^[+ ]*@?([\w-]+)(?: [\w =\"'*+-]{0,80})?:(?!=)")
-_WORD = re.compile(r"[\w:-]*\w")
+_DEFINITION = r"(?m)\"([\w:-]+)\"\s*:|^[+ ]*@?([\w-]+)(?: [\w =\"'*+-]{0,80})?:(?!=)"
+_WORD = r"[\w:-]*\w"
 
 
-@dataclass(frozen=True)
-class _Ruling:
+class _Ruling(NamedTuple):
     outcome: Outcome
     evidence: str
     better: str | None = None
@@ -178,8 +176,8 @@ class _Judge:
                 code.append(span.text)
                 just_added = cue("commands.adding").search(before(sentence, span)[-12:])
                 if "/" not in span.text and (just_added or (about_tasks and cue("commands.adding").search(around))):
-                    names.update(_WORD.findall(span.text))
-        return names | {quoted or rule for text in code for quoted, rule in _DEFINITION.findall(text)}
+                    names.update(re.findall(_WORD, span.text))
+        return names | {quoted or rule for text in code for quoted, rule in re.findall(_DEFINITION, text)}
 
     @cached_property
     def _spoken_of(self) -> set[str]:

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from planproof.facts.context import Context, claim
 from planproof.facts.model import Claim
@@ -20,13 +20,26 @@ _TOOLCHAIN = re.compile(
     r"(?:\.js)?(?: |(?<=\+))v?(\d+(?:\.\d+){0,2})(?!\w)",
     re.ASCII,
 )
-_ADJACENT = re.compile(r"`?\s*[(（]?`?(?:@|==|version )?[\^~]?")
-_LIST_REST = re.compile(r"(?:,? (?:and |or )?`[^`]+`)*[\s,(（—-]*")
-_ABOUT_DEPENDENCIES = re.compile(r"(?i)depend|\bdeps?\b|依赖|\.(?:json|mod|toml|txt|xml|csproj|gradle|swift)|gemfile")
+_ADJACENT = r"`?\s*[(（]?`?(?:@|==|version )?[\^~]?"
+_LIST_REST = r"(?:,? (?:and |or )?`[^`]+`)*[\s,(（—-]*"
+_ABOUT_DEPENDENCIES = (
+    "depend",
+    "deps",
+    " dep ",
+    "依赖",
+    "gemfile",
+    "go.mod",
+    "requirements",
+    "package.",
+    "composer.",
+    ".toml",
+    "pom.xml",
+    ".csproj",
+    ".gradle",
+)
 
 
-@dataclass(frozen=True)
-class _Declared:
+class _Declared(NamedTuple):
     name: str
     version: str
     manifest: Manifest
@@ -74,7 +87,8 @@ def _key(name: str) -> str:
 def check(context: Context) -> Iterator[Claim]:
     index = context.shared(_Index)
     for sentence in context.sentences:
-        if sentence.code_spans and _ABOUT_DEPENDENCIES.search(sentence.text):
+        lowered = sentence.text.lower() if sentence.code_spans else ""
+        if any(word in lowered for word in _ABOUT_DEPENDENCIES):
             yield from filter(None, (_presence(context, index, sentence, code) for code in sentence.codes))
         yield from filter(None, (_toolchain(index, sentence, it) for it in _TOOLCHAIN.finditer(sentence.text)))
         yield from filter(None, (_version(context, index, sentence, it) for it in _VERSION.finditer(sentence.text)))
@@ -87,7 +101,7 @@ def _presence(context: Context, index: _Index, sentence: Sentence, code: Excerpt
     if left.endswith(("'s", "’s")):
         return None  # a part of a package, as in "`yaml`'s `dump`"
     right = sentence.text[code.to + 1 : code.to + REACH]
-    right = _LIST_REST.sub("", right, count=1).replace("`", "")
+    right = re.sub(_LIST_REST, "", right, count=1).replace("`", "")
     denied = cue("commands.undeclared_after").match(right)
     had = cue("commands.as_dependency").match(right) and cue("commands.having").search(left)
     affirmed = cue("commands.declared_after").match(right) or (had and not cue("commands.adding").search(left))
@@ -143,7 +157,7 @@ def _version(context: Context, index: _Index, sentence: Sentence, match: re.Matc
         if (
             _VERSION.search(gap)
             or _TOOLCHAIN.match(sentence.text, name.start())
-            or not (pinned or _ADJACENT.fullmatch(gap))
+            or not (pinned or re.fullmatch(_ADJACENT, gap))
         ):
             return None
         if declared := [it for it in index.find(name[0]) if it.version]:
@@ -161,7 +175,7 @@ def _version(context: Context, index: _Index, sentence: Sentence, match: re.Matc
         return None
     if _is_another_version(sentence, name.start(), match.end() + 40) or hedged(sentence, excerpt):
         return None
-    proved = pinned and _ADJACENT.fullmatch(gap) and not any(context.changes(it.manifest.path) for it in declared)
+    proved = pinned and re.fullmatch(_ADJACENT, gap) and not any(context.changes(it.manifest.path) for it in declared)
     correction = _corrected(excerpt, stated, declared)
     return claim(
         "version", sentence, excerpt, "error" if proved else "warning", str(declared[0]), correction=correction
