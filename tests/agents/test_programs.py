@@ -154,6 +154,18 @@ class TestCodex:
         assert (request.headers["x-team"], request.headers["authorization"]) == ("blue", f"Bearer {KEY}")
         assert request.body["text"]["format"]["schema"]["required"] == ["summary", "notes"]
 
+    def test_a_stored_login_works_without_its_other_settings(self, install, model, ask, monkeypatch):
+        programs = install("codex")
+        monkeypatch.delenv("CODEX_API_KEY")
+        programs.write(".codex/config.toml", f'openai_base_url = "{model.url}/v1"\n')
+        with pytest.raises(AgentFailed, match="codex login"):
+            ask("codex")
+        programs.write(".codex/auth.json", {"OPENAI_API_KEY": KEY})
+        model.play(Reply(FINE))
+        assert json.loads(ask("codex", permissions=Permissions(web=True)).text) == FINE
+        assert model.requests[0].headers["authorization"] == f"Bearer {KEY}"
+        assert billing(get_agent("codex")) == "stored API key"
+
     def test_a_token_in_its_settings_is_sent_but_is_no_argument(self, install, model, ask, monkeypatch):
         provider = f'name = "Mine"\nbase_url = "{model.url}/v1"\nexperimental_bearer_token = "hunter2"\n'
         install("codex").write(".codex/config.toml", f'model_provider = "mine"\n[model_providers.mine]\n{provider}')

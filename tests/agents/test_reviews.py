@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -182,6 +183,7 @@ def test_a_fix_mends_a_failing_test_and_is_undone(install, model, library):
     library.commit({"check.py": "from library.fees import overdue_fee\nassert overdue_fee(30) == 500\n"})
     before = "def overdue_fee(days):\r\n    # Café rules.\r\n    return days * 25\r\n"
     library.write("library/fees.py", before)
+    assert subprocess.run([sys.executable, "-B", "check.py"], cwd=library.root, capture_output=True).returncode == 1
     mend = revision(path="library/fees.py", anchor="return days * 25", text="return min(days, 20) * 25")
     model.play(FOUND, mend, CONFIRMED)
     test = f"{sys.executable} -B -c \"import check; open('../passed', 'w')\""

@@ -19,6 +19,8 @@ class Login:
 
     ready: bool
     billing: str
+    remedy: str = ""
+    """Where the agent's usual way to log in would not help."""
 
 
 class BaseAgent(ABC):

@@ -58,8 +58,8 @@ class Codex(Program):
         provider = settings.get("model_providers", {}).get(name, {})
         if name != "openai" and not provider.get("requires_openai_auth"):
             if variable := provider.get("env_key"):
-                ready = bool(os.environ.get(variable))
-                return Login(ready, f"API key from {variable}" if ready else f"{variable} is not set")
+                remedy = f"Set {variable}, the key of its provider {name}."
+                return Login(bool(os.environ.get(variable)), f"API key from {variable}", remedy)
             return Login(True, f"{name} account")
         if os.environ.get("CODEX_API_KEY"):
             return Login(True, "API key from CODEX_API_KEY")

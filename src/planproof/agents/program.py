@@ -78,7 +78,7 @@ class Program(BaseAgent):
         self.check_permissions(permissions)
         self.path()
         if not self.login().ready:
-            raise AgentFailed("login", f"{self.name} is not logged in. {self.how_to_log_in}")
+            raise AgentFailed("login", f"{self.name} is not logged in. {self.login().remedy or self.how_to_log_in}")
 
     def version(self) -> str | None:
         found = re.search(r"\d+\.\d+[\w.-]*", self.probe("--version").stdout)
@@ -102,9 +102,8 @@ class Program(BaseAgent):
 
     def environment(self) -> dict[str, str]:
         """Ours, less the signs of running inside an agent: some versions refuse to nest."""
-        return {name: value for name, value in os.environ.items() if name not in HOST_VARIABLES[self.name]} | {
-            MARKER: "1"
-        }
+        kept = {name: value for name, value in os.environ.items() if name not in HOST_VARIABLES[self.name]}
+        return kept | {MARKER: "1"}
 
     async def ask(self, request: Request) -> Answer:
         self.check_permissions(request.permissions)
