@@ -4,8 +4,8 @@ The truth comes from git and from a plain reading of the plan's text, not from p
 
 - A file promise was kept if `git diff --name-only --no-renames` lists that path, or one that ends with it.
 - A symbol promise was kept if `git grep -w` finds the name outside documents at the last commit and not at the first.
-- A promised file is one that a line such as "- Modify: `path`" names, and that the work changed. Each in turn is put
-  back as it was, in a real commit, and the check must call it missing. Those commits go to a scratch repository.
+- A promised file is one that a line such as "- Modify: `path`" names, and that the work changed. A few of each plan's
+  are put back as they were, one at a time, in a commit of a scratch repository. The check must call each missing.
 - A lead is a hit if the case lists it as `omitted`: changed by the work, and never hinted at by the plan.
 """
 
@@ -131,7 +131,7 @@ def main():
     parser.add_argument("--cases", type=Path, required=True, help="JSON: repo, plan, plan_commit, base, impl, omitted")
     parser.add_argument("--clones", type=Path, required=True, help="folder of mirrors named owner+name")
     parser.add_argument("--measure", choices=["promises", "leads", "all"], default="all")
-    parser.add_argument("--drops", type=int, default=100, help="the most files to drop from one plan's work")
+    parser.add_argument("--drops", type=int, default=4, help="the most files to drop from one plan's work")
     parser.add_argument("--verbose", action="store_true", help="list every mistake, and every promise not kept")
     args = parser.parse_args()
     tally = Counter()

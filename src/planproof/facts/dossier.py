@@ -88,13 +88,15 @@ def _definitions(names: Sequence[str], near: Sequence[str], symbols: Symbols) ->
     for name in names:
         hits = symbols.find(last_part(name))
         found = symbols.definitions(name, [path for path in near if path in hits.lines]) if hits else []
-        if found and len(found) <= 3 and found[0].where not in seen:
+        # A field that several types have says nothing about the one that the plan means.
+        if found and len(found) <= 3 and len({it.owner for it in found}) == 1 and found[0].where not in seen:
             first = found[0]
             seen.add(first.where)
-            value = f" = {first.value}" if first.value and first.value not in first.signature else ""
+            value = f" = {first.value}" if first.value else ""
+            head = first.signature.partition(" =")[0] if value else first.signature
             others = "".join(f", {it.where}" for it in found[1:])
             owner = f" (in {first.owner})" if first.owner and first.owner not in first.signature else ""
-            yield f"{first.where}{others}: {(first.signature + value)[:150]}{owner}"
+            yield f"{first.where}{others}: {(head + value)[:150]}{owner}"
 
 
 def _files(paths: Sequence[str], contexts: Sequence[Context], symbols: Symbols) -> Iterator[str]:
