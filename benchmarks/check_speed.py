@@ -28,6 +28,13 @@ def handle_{n}_{i}(request, retries=3):
     return response.json()
 '''
 
+OPENING = """# Throttle the services
+
+Today the existing `drain_backlog()` function empties the queue.
+
+- Modify: `src/service_7.py`
+"""
+
 STEP = """
 ## Task {step}: Throttle service {n}
 
@@ -75,8 +82,8 @@ def build_tree(root, files):
 
 
 def write_plan(path, size, files):
-    """A plan of about `size` bytes with one wrong path, so that finding a correction is timed too."""
-    text, step = "# Throttle the services\n\n- Modify: `src/service_7.py`\n", 0
+    """A plan of about `size` bytes. Its opening needs a correction, and a search of every file."""
+    text, step = OPENING, 0
     while len(text) < size:
         step += 1
         n = step * 7919 % files
@@ -110,8 +117,8 @@ def measure(root, plans, repeats):
     seconds = {name: statistics.median(it[name][0] for it in rounds) for name in commands}
     claims = json.loads(rounds[0]["usual"][2])["plans"][0]["claims"]
     refuted = [claim["text"] for claim in claims if claim["verdict"] == "refuted"]
-    if refuted != ["src/service_7.py"]:
-        sys.exit(f"the check should refute the one wrong path, not {refuted}")
+    if refuted != ["drain_backlog()", "src/service_7.py"]:
+        sys.exit(f"the check should refute the opening's two false claims, not {refuted}")
     return {
         "claims": len(claims),
         "seconds": {name: round(value, 3) for name, value in seconds.items()},

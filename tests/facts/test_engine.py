@@ -125,3 +125,9 @@ def test_sentences_know_their_step_and_what_introduces_them(shop):
         ("first", 9, 1, "Files:"),
         ("second", 10, 1, "first"),
     ]
+
+
+def test_a_plan_for_another_repository_says_so(shop):
+    plan = "- Modify: `app/models/user.rb`\n- Modify: `app/models/team.rb`\n- Modify: `config/routes.rb`\n"
+    assert "--repo" in facts_of(shop, plan).notes[0]
+    assert facts_of(shop, plan + "- Modify: `src/refunds.py`\n").notes == ()

@@ -62,6 +62,11 @@ def test_an_absolute_path_into_the_repository_is_checked_like_any_other(shop):
     assert [outcome(claim) for claim in facts.claims] == ["confirmed", "error"]
 
 
+def test_a_file_link_into_the_repository_takes_the_intent_of_its_text(shop):
+    facts = facts_of(shop, f"### [MODIFY] [quota.py](file://{shop.root}/src/api/quota.py)")
+    assert [(claim.intent, claim.severity) for claim in facts.claims][-1] == ("modify", "error")
+
+
 def test_an_ambiguous_name_is_confirmed_without_choosing(shop):
     (claim,) = facts_of(shop, "Open `index.ts`.").claims
     assert (claim.verdict, claim.path) == ("confirmed", None)
@@ -83,6 +88,11 @@ def test_an_ambiguous_name_is_confirmed_without_choosing(shop):
         "| File | Action |\n|---|---|\n| `src/api/quota.py` | Modify |",
         "The counter lives at `src/api/quota.py:12`.",
         "- 修改：`src/api/quota.py`",
+        "- Modify: `quota.py`",
+        "- Modify: `app/quota.py`",
+        "- Modify: `My Scripts/quota.py`",
+        "### [MODIFY] src/api/quota.py",
+        "Create: `src/api/clock.py`\nModify: `src/api/quota.py`",
         "首先更新src/api/quota.py，再跑测试。",
         r"- Modify: `src\api\quota.py`",
         "Add the check to `src/api/quota.py`.\n\n## Task 1: Limits\n\n- Modify: `src/api/quota.py`",
@@ -102,6 +112,9 @@ def test_needing_a_file_that_is_not_there_is_an_error(shop, plan):
         "Requests are counted by `quota.py`.",
         "- Modify: `src/api/quota.py` (if needed)",
         "- Delete: `src/legacy/`",
+        "- Modify: `setup.cfg`",
+        "1. Add a daily reset to `src/api/quota.py`.",
+        "Files changed:\n\n- `src/api/quota.py`\n\nCreate `src/api/clock.py`.",
         "参考 `src/api/quota.py` 的写法。",
         "```\nsrc/\n└── api/\n    └── quota.py  # MODIFY: count requests\n```",
     ],
@@ -140,7 +153,8 @@ def test_what_the_plan_makes_is_planned(shop, plan):
         "Send `application/json`; record pass/fail on Node.js and Chart.js for each `.py` file or `_test.py`.",
         "See `~/.config/shop/config.toml`, `/etc/shop/shop.conf` and https://example.com/src/api/quota.py.",
         "- Modify: `build/out/bundle.js`\n- Modify: `src/api/keys.local.json`",
-        "- Modify: `src/api/<name>.py`\n- Modify: `src/{api,web}/quota.py`\n- Modify: `src/api/foo.py`",
+        "- Modify: `src/api/<name>.py`\n- Modify: `src/{api,web}/quota.py`\n- Modify: `path/to/file.py`",
+        "See `src/api/foo.py`.",
         "- Modify: `src/api/quota.py` (if it exists)",
         "Put it beside a helper, e.g. `src/api/quota.py`.",
         "See `src/api/quota.py` or `src/api/routes.py`.",

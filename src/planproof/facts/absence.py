@@ -79,7 +79,7 @@ class Absences:
         if mention.disowned:
             return "unverifiable", "not there, and the plan does not say that it is"
         is_folder = mention.name.endswith("/") and _is_needed(mention) and mention.firm and self._is_rooted(name)
-        if not (has_extension(name) or is_folder) or _is_made_up(name) or mention.form == "command":
+        if not (has_extension(name) or is_folder) or _is_made_up(mention, name) or mention.form == "command":
             return "unverifiable", "not there, and may be no file of this repository"
         if _base(name) == self.own_name and name.partition(".")[0] not in file_words("plan_parts"):
             return "unverifiable", "not there, but it is this plan's own name"
@@ -100,14 +100,14 @@ class Absences:
     def _weigh_path(self, mention: Mention, name: str) -> Outcome:
         possible = self.first_possible.get(_base(name))
         rooted, misplaced = self._is_rooted(name), self._is_misplaced(mention, name)
-        if _is_needed(mention) and (misplaced or self.tree.is_anchored(name)):
+        if _is_ordered(mention) or (_is_needed(mention) and (misplaced or self.tree.is_anchored(name))):
             earlier = self._made_earlier(mention, possible)
             if earlier and _is_task_for(earlier) and not misplaced and not mention.lines:
                 return "unverifiable"
             in_doubt = (
                 mention.hedged or mention.name in self.disowned or earlier or mention.may_create or mention.passage.done
             )
-            return "error" if rooted and not in_doubt else "warning"
+            return "error" if (rooted or _is_ordered(mention)) and not in_doubt else "warning"
         if misplaced:
             return "warning"
         in_real_folder = rooted or (_is_source(_base(name)) and self.tree.folders.ending(name.rpartition("/")[0]))
@@ -123,13 +123,13 @@ class Absences:
         return None
 
     def _weigh_bare_name(self, mention: Mention, name: str) -> Outcome:
-        """Data files and other projects' files go by bare names too, so these are never errors."""
+        """Data files and other projects' files go by bare names too, so it takes more to refute one."""
+        if _is_ordered(mention) and name not in self.first_possible and not mention.passage.done:
+            return "error" if _is_source(name) and mention.form == "code" and name not in self.disowned else "warning"
         if name in self.first_possible or mention.hedged or name in self.disowned or not _PLAIN_FILE.fullmatch(name):
             return "unverifiable"
         if name.rpartition(".")[2] not in self.tree.extensions:
             return "unverifiable"
-        if mention.firm and mention.intent in ("modify", "delete") and mention.form == "code" and mention.listed:
-            return "warning"
         if not self._stands_out(mention):
             return "unverifiable"
         better = self._suggestion(name)
@@ -179,9 +179,16 @@ def _is_task_for(mention: Mention) -> bool:
     return mention.listed and mention.may_create and isinstance(mention.passage, Sentence) and mention.passage.has_box
 
 
+def _is_ordered(mention: Mention) -> bool:
+    """The plainest way to need a file: "Modify: `x`" or "Delete `x`", with nothing before it and no doubt."""
+    return mention.listed and mention.firm and mention.intent in ("modify", "delete") and not mention.may_create
+
+
 def _is_source(name: str) -> bool:
     return "/" not in name and name.rpartition(".")[2] in file_words("sources")
 
 
-def _is_made_up(name: str) -> bool:
+def _is_made_up(mention: Mention, name: str) -> bool:
+    if "path/to/" in name or _is_ordered(mention):
+        return "path/to/" in name
     return not file_words("placeholders").isdisjoint(part.partition(".")[0].lower() for part in name.split("/"))

@@ -13,7 +13,7 @@ from planproof.facts.intent import read_intents
 from planproof.facts.kinds import KINDS
 from planproof.facts.mentions import Mention, find_mentions
 from planproof.facts.model import Claim, PlanFacts
-from planproof.facts.progress import excuse_built_work, files_already_made
+from planproof.facts.progress import excuse_built_work, files_already_made, seems_foreign
 from planproof.facts.reading import read_passages
 from planproof.facts.resolve import Resolver, Tree
 from planproof.facts.suggest import suggest
@@ -83,6 +83,8 @@ def _check(context: Context, ignore: Sequence[str]) -> PlanFacts:
             f"This plan looks implemented: {made}. To check it against the code that it was written for, use --at REV."
         )
     kept = without_ignored(claims, context.document, ignore)
+    if not made and seems_foreign(kept):
+        notes.append("Most files that this plan needs are not here. If it is for another repository, use --repo DIR.")
     if ignored := sum(claim.verdict == "refuted" for claim in claims) - sum(c.verdict == "refuted" for c in kept):
         notes.append(f"Ignored {ignored} refuted claim{'s' * (ignored != 1)}.")
     text = context.document.text

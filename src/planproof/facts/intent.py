@@ -51,10 +51,10 @@ def _read_sentence(sentence: Sentence, mentions: Sequence[Mention]) -> None:
         if run and _is_move(left, gap):
             _move(run[-1], mention, stated=bool(cue("move").search(left)) or run[-1].intent == "delete")
             run = []
-        elif run and _PATH in left and _is_filler(gap) and not re.search("[(（:：]", _ASIDE.sub("", gap)):
+        elif run and _PATH in left and _goes_on(gap, mention):
             _inherit(mention, run[-1], left)
         else:
-            mention.listed = not run and sentence.previous is None and _is_label(left)
+            mention.listed = not run and _is_label(left) and (sentence.previous is None or bool(left.strip()))
             run = []
             if not _read_verb(mention, left, right):
                 _read_surroundings(mention, sentence)
@@ -70,13 +70,20 @@ def _read_sentence(sentence: Sentence, mentions: Sequence[Mention]) -> None:
         run.append(mention)
 
 
+def _goes_on(gap: str, mention: Mention) -> bool:
+    """Whether a path is one more of an enumeration, or the target of a link whose text is the path before."""
+    if mention.form == "link" and gap == " (":
+        return True
+    return _is_filler(gap) and not re.search("[(（:：]", _ASIDE.sub("", gap))
+
+
 def _inherit(mention: Mention, previous: Mention, left: str) -> None:
     mention.listed, mention.may_create = previous.listed, previous.may_create
-    if previous.intent != "create" or _read_verb_only(left):
+    if previous.intent != "create" or _owed_to_verb(left):
         mention.intent, mention.stated = previous.intent, previous.stated
 
 
-def _read_verb_only(left: str) -> bool:
+def _owed_to_verb(left: str) -> bool:
     """Whether a list of paths owes its intent to something before it, not to a mark on one of them."""
     return not any(cue("create").search(aside) for aside in _ASIDE.findall(left.partition(_PATH)[2]))
 
@@ -113,9 +120,7 @@ def _is_filler(words: str) -> bool:
 
 def _is_label(words: str) -> bool:
     """Whether these words, which open a sentence, are nothing or a label such as "File:" or "Modify:"."""
-    return _is_filler(cue("file_label").sub("", words)) or (
-        words.rstrip().endswith((":", "：")) and bool(_label_intent(words))
-    )
+    return _is_filler(cue("file_label").sub("", words)) or bool(_label_intent(words))
 
 
 def _is_move(left: str, gap: str) -> bool:
@@ -155,7 +160,7 @@ def _read_verb(mention: Mention, left: str, right: str) -> bool:
         mention.intent = "delete" if direct else None
         mention.may_create = not direct
     elif verb == "make":
-        mention.may_create = True
+        mention.may_create = not cue("adds_to").search(left[verbs[-1].start() :])
         is_object = direct and not cue("destination").search(between) and _ends_phrase(right)
         receives = cue("receiver").search(between[-12:])
         mention.intent = "create" if is_object else "modify" if receives else None
@@ -165,7 +170,9 @@ def _read_verb(mention: Mention, left: str, right: str) -> bool:
     else:
         mention.intent = "modify" if verb != "create" else "create" if direct else None
         mention.may_create = makes
-    mention.may_create |= bool(cue("test").search(between)) and mention.intent != "cite" and not mention.stated
+    mention.may_create |= (
+        bool(cue("test").search(between) or is_test(mention.name)) and mention.intent != "cite" and not mention.stated
+    )
     return True
 
 

@@ -61,6 +61,7 @@ _WORD = re.compile(
 )
 _NAME = re.compile(r"(?:[A-Za-z]:(?=/))?[\w./@~$*<>{}\[\]()+…,%?-]+")
 _SPACED = re.compile(r"[\w./&'() -]+")
+_INNER_SPACE = re.compile(r"[\w-]+/[^ .]+(?: [^ ./-][^ ./]*)+[./]|[A-Z][a-z]+(?: [A-Z][\w-]*){1,2}/")
 _OF = re.compile(r"\)?\s(?:of|in)\s`?")
 _MORE_LINES = re.compile(
     rf"(?<![\w:.)\]]):(?P<colon>{_LINES})(?![\w/.]\w)|\b(?:[Ll]ines?\s|(?=L\d\d))(?P<word>{_LINES})\b"
@@ -152,6 +153,7 @@ def find_words(
 def read_path(passage: Passage, at: int, to: int, form: Form, is_known: Callable[[str], bool]) -> Mention | None:
     """The path that fills this stretch of a passage, if it is one."""
     written = passage.text[at:to]
+    written = written.removeprefix("file://")
     if not 1 < len(written) <= LONGEST or "://" in written:
         return None
     suffix = _SUFFIX.search(written)
@@ -172,9 +174,7 @@ def _looks_like_path(name: str, is_known: Callable[[str], bool]) -> bool:
         return False
     if " " in name:
         # A command has a space before its first slash; a name with spaces has them inside a folder.
-        spaced = (
-            _SPACED.fullmatch(name) and has_extension(name) and re.match(r"[\w-]+/[^ .]+(?: [^ ./-][^ ./]*)+[./]", name)
-        )
+        spaced = _SPACED.fullmatch(name) and has_extension(name) and _INNER_SPACE.match(name)
         return bool(spaced) or is_known(name)
     if not _NAME.fullmatch(name) or name.count("(") != name.count(")"):
         return False

@@ -1,4 +1,4 @@
-"""Tells a plan that has been built from a plan that is wrong."""
+"""Tells a plan that has been built, or that is for another repository, from a plan that is wrong."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -46,3 +46,10 @@ def excuse_built_work(claim: Claim) -> Claim:
         return replace(claim, severity="warning", sure=False)
     evidence = f"{claim.evidence}, but the plan looks implemented"
     return replace(claim, verdict="unverifiable", severity=None, evidence=evidence, sure=False)
+
+
+def seems_foreign(claims: Sequence[Claim]) -> bool:
+    needed = [claim for claim in claims if claim.kind == "path" and claim.intent in ("modify", "delete")]
+    found = {claim.text for claim in needed if claim.verdict == "confirmed"}
+    absent = {claim.text for claim in needed if claim.path is None and claim.verdict != "confirmed"}
+    return len(absent) >= 3 and len(absent) > 3 * len(found)

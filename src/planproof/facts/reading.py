@@ -163,7 +163,7 @@ def _spell(block: Block, plan: str) -> tuple[MappedText, Spans, Spans]:
         spelled.add(tick, piece.end, piece.end)
         target = piece.link
         goes_on = index + 1 < len(block.pieces) and block.pieces[index + 1].link == target
-        if target and not goes_on and not re.match(r"#|[a-z]+:", target):
+        if target and not goes_on and not re.match(r"#|(?!file:)[a-z]+:", target):
             found = plan.find(target, piece.end, piece.end + len(target) + 8)
             start, end = (found, found + len(target)) if found >= 0 else (piece.start, piece.start)
             spelled.add(" (", start, start)

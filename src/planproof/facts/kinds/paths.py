@@ -104,9 +104,10 @@ class _Judge:
             return _Ruling("confirmed", "made by work that is ticked off")
         # A bare name may be meant for any folder; the more folders have one, the likelier that is.
         bare = "/" not in mention.name
-        if self.resolver.plain(mention.name) != path or (bare and len(self.resolver.tree.files.ending(path)) > 1):
+        common = bare and len(self.resolver.tree.files.ending(path)) > 1
+        if self.resolver.plain(mention.name) != path or (common and not mention.listed):
             return _Ruling("unverifiable", f"{path} exists, but the plan may mean another folder")
-        proved = mention.form == "code" or (mention.form == "prose" and not bare)
+        proved = mention.form != "tree" and (not bare or (mention.form == "code" and mention.listed and not common))
         return _Ruling("error" if proved else "warning", f"the plan creates {path}, but it already exists")
 
     def _planned(self, mention: Mention, path: str) -> _Ruling:
