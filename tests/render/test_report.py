@@ -123,6 +123,7 @@ def test_no_absolute_path_leaves_the_machine(render, scratch_home):
         targets=[outside],
         hidden_paths=[root, "/data/secret/run", str(scratch_home)],
         findings=[finding("R1", f"In {root}/a.py", evidence=[Evidence(plan=outside, quote="See", source="plan")])],
+        next=["planproof resume x --repo '../secret dir' --accept"],
         planner=agent,
         reviewers=[agent],
         message=f"{agent} failed: see /usr/secret/lib/x.py and /data/secret/run/log",

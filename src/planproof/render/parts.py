@@ -24,6 +24,8 @@ class Part:
     points: Sequence[Point] = ()
     columns: Sequence[str] = ()
     rows: Sequence[Sequence[str]] = ()
+    short: bool = False
+    """The points are a few words each, and may share a line."""
 
     def __bool__(self) -> bool:
         return bool(self.points or self.rows)

@@ -28,6 +28,11 @@ def short_agent(spec: str) -> str:
     return "cmd:" + " ".join(base_name(word) for word in (program, *script))
 
 
+def without_repository(command: str) -> str:
+    """A command as it would be run inside the repository, wherever the reader keeps that."""
+    return re.sub(r""" --repo (?:'[^']*'|"[^"]*"|[^\s'"])+""", "", command)
+
+
 def concealer(record: Record, escape: Callable[[str], str] = str) -> Callable[[str], str]:
     """A function that rewrites the run's own absolute paths in a finished text, which `escape` has encoded."""
     result = record.result

@@ -12,14 +12,13 @@ from planproof.render.html.page import render_page
 from planproof.render.html.placing import place_findings
 from planproof.render.html.plan import plan_rows
 from planproof.render.parts import Part
-from planproof.render.privacy import concealer
+from planproof.render.privacy import concealer, without_repository
 from planproof.render.telling import round_by_round, tell
 from planproof.review.model import SEVERITIES, Evidence, Fact
 from planproof.review.result import Record
 
 VERDICTS = ("refuted", "unverifiable", "planned", "confirmed")
 STATUSES = ("open", "unsupported", "recorded", "resolved", "withdrawn", "dismissed")
-TONES = {"approved": "good", "revise": "bad", "failed": "bad", "needs_input": "ask", "unverified": "doubt"}
 MOST_CLAIM_ROWS = 400
 MOST_QUOTED_LINES = 30
 MOST_BESIDE_THE_TITLE = 3
@@ -27,11 +26,11 @@ MOST_BESIDE_THE_TITLE = 3
 
 def render_report(record: Record) -> str:
     result = record.result
-    elsewhere = result.outcome == "approved" and result.exit_code and not result.unapplied
     context = {
         "record": record,
         "result": result,
-        "tone": "doubt" if elsewhere else TONES.get(result.outcome, "calm"),
+        "tone": wording.tone(result),
+        "commands": [without_repository(command) for command in result.next],
         "pick": selection,
         "by_id": {finding.id: finding for finding in result.findings},
         "edits_of": selection.edits_by_finding(result),
@@ -115,6 +114,8 @@ def _quoted_lines(evidence: Evidence) -> list[tuple[int | None, str, bool]]:
     if not (evidence.context and evidence.context_line and evidence.line):
         return [(None, line.rstrip(), False) for line in quote]
     lines = list(enumerate(evidence.context[:MOST_QUOTED_LINES], evidence.context_line))
+    written = [number for number, line in lines if line.strip()] or [evidence.line]
+    lines = [(number, line) for number, line in lines if written[0] <= number <= written[-1]]
     margin = min((len(line) - len(line.lstrip()) for _, line in lines if line.strip()), default=0)
     quoted = range(evidence.line, evidence.line + len(quote))
     return [(number, line[margin:].rstrip()[:400], number in quoted) for number, line in lines]

@@ -174,7 +174,7 @@ def consensus(result: Result) -> list[Part]:
         for section in result.sections
         if section.state == "disputed"
     ]
-    return [Part("Agreed sections", agreed), Part("Disputed sections", disputed)]
+    return [Part("Agreed sections", agreed, short=True), Part("Disputed sections", disputed)]
 
 
 def _rounds(record: Record) -> list[Part]:

@@ -26,7 +26,7 @@ from planproof.review.model import Edit, Evidence, Finding
 from planproof.review.result import Dispute, Record, Result, RunSummary
 
 SEVERITY_STYLES = {"blocking": "bold red", "important": "bold yellow", "nit": "bold", "suggestion": "bold"}
-OUTCOME_STYLES = {"approved": "green", "checked": "green", "accepted": "green", "revise": "red", "failed": "red"}
+TONE_STYLES = {"good": "bold green", "bad": "bold red", "doubt": "bold yellow", "ask": "bold cyan", "calm": "bold"}
 DIFF_STYLES = {"same": "", "removed": "red", "added": "green"}
 MOST_CHARACTERS, MOST_QUOTES, MOST_QUOTED_LINES, MOST_PLAN_LINES = 700, 3, 5, 150
 
@@ -255,7 +255,7 @@ def _closing(screen: Screen, result: Result) -> None:
     for path in result.final_plans if result.unapplied else ():
         screen.whole(path, label="Plan    ")
     screen.whole(result.report, label="Report  ")
-    style = f"bold {OUTCOME_STYLES.get(result.outcome, 'yellow')}"
+    style = TONE_STYLES[wording.tone(result)]
     screen.heading(f"{wording.headline(result)}.", style)
     screen.text(result.message, indent=2)
     for number, command in enumerate(result.next):

@@ -72,6 +72,14 @@ ACTIONS: dict[Action, str] = {
 }
 
 MODES = {"plan": "plan review", "code": "code review", "code-vs-plan": "code against its plan"}
+TONES = {"approved": "good", "revise": "bad", "failed": "bad", "needs_input": "ask", "unverified": "doubt"}
+
+
+def tone(result: Result) -> str:
+    """Only an approval that holds for the user's files, or will once it is applied, looks like good news."""
+    if result.outcome == "approved" and result.exit_code and not result.unapplied:
+        return "doubt"
+    return TONES.get(result.outcome, "calm")
 
 
 def headline(result: Result) -> str:
