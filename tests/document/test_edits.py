@@ -24,6 +24,7 @@ REPLACEMENTS = [
     ("Use `a.py` here.", "a.py` here", "b.py` there", "Use `b.py` there."),
     ("**Step one:** do it", "Step one: do it", "Skip it", "Skip it"),
     ("**Step one:** do it", "one: do it", "two", "**Step** two"),
+    ("Send `a b` with `c d`.", "a b with c", "it", "Send it `d`."),
     ("Do **step one** now", "Do step", "Skip", "Skip **one** now"),
     ("See [the doc](a.md) now", "See the doc", "Read it", "Read it now"),
     ("- [x] **A** b\n- c\n", "* A b", "* D e", "- [x] D e\n- c\n"),

@@ -111,3 +111,12 @@ def test_review_text_cannot_become_markup():
 def test_the_fingerprint_overlooks_ticks_and_nothing_else():
     fingerprints = [parse(text, "p.md").fingerprint for text in ("- [ ] a[x]", "- [X] a[x]", "- [ ] a[ ]")]
     assert fingerprints[0] == fingerprints[1] != fingerprints[2]
+
+
+@pytest.mark.parametrize(
+    "text", ["#\u00a0A\n\n-\u00a0Modify `a.py`", "\x1b[1m# A\x1b[0m\n\n- Modify \x1b[32m`a.py`\x1b[0m"]
+)
+def test_what_pasting_brings_is_read_as_space(text):
+    document = parse(text, "plan.md")
+    (path,) = (piece for piece in document.blocks[1].pieces if piece.kind == "code")
+    assert (document.title, document.blocks[1].kind, text[path.start : path.end]) == ("A", "item", "a.py")

@@ -6,7 +6,7 @@ from planproof.document import decode, plan_files, read_source
 from planproof.errors import PlanproofError
 
 WESTERN = "# Résumé\r\n\r\n- Modify `café.py` – it’s needed\r\n"
-CHINESE = "# 退款计划\n\n- 修改 `shop/orders.py`，增加退款功能，并且更新相关的测试文件和文档。\n- 新建一个用于记录退款的数据表。\n"
+CHINESE = "# 退款计划\n\n- 修改 `shop/orders.py`，增加退款功能。\n- 新建用于记录退款的数据表。\n"
 
 
 @pytest.mark.parametrize(
@@ -57,3 +57,8 @@ def test_a_folder_gives_its_plans_only(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text("x")
     assert [path.name for path in plan_files(tmp_path)] == ["a.md", "b.HTML", "c.md"]
+
+
+def test_a_stray_nul_is_named_by_its_line():
+    with pytest.raises(PlanproofError, match="NUL byte in line 2"):
+        decode(b"# A plan with a long title\nand a\0 stray byte in the text of its second line\n", "plan.md")

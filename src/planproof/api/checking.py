@@ -171,7 +171,7 @@ def _corrected(
 
     texts = [apply_corrections(plan.document, plan.claims) for plan in checked]
     checked = [
-        replace(plan, fixes=_fixes(plan), diff=unified_diff(plan.path, plan.document.text, text))
+        replace(plan, fixes=_fixes(plan, text), diff=unified_diff(plan.path, plan.document.text, text))
         for plan, text in zip(checked, texts, strict=True)
     ]
     if not write or not any(plan.fixes for plan in checked):
@@ -188,6 +188,11 @@ def _corrected(
     ]
 
 
-def _fixes(plan: CheckedPlan) -> tuple[Claim, ...]:
-    document = plan.document
-    return tuple(it for it in plan.claims if it.sure and apply_corrections(document, [it]) != document.text)
+def _fixes(plan: CheckedPlan, corrected: str) -> tuple[Claim, ...]:
+    """The sure corrections that made it into the text. One that overlaps another, or is markup, does not."""
+    fixes, shift = [], 0
+    for claim in sorted(plan.claims, key=lambda claim: claim.start):
+        if claim.sure and claim.correction and corrected.startswith(claim.correction, claim.start + shift):
+            fixes.append(claim)
+            shift += len(claim.correction) - (claim.end - claim.start)
+    return tuple(fixes)

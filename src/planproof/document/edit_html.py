@@ -108,9 +108,12 @@ class HtmlEditor:
 
     def _delete(self, gone: list[Row]) -> list[Replacement]:
         """Remove the largest elements that hold nothing else."""
-        changes, doomed = [], set(gone)
+        changes: list[Replacement] = []
+        doomed = set(gone)
         starts = [row.blocks[0].start for row in self.rows if row not in doomed]
         for row in gone:
+            if changes and row.blocks[-1].end <= changes[-1][1]:
+                continue
             largest = None
             for element in row.owner.upward():
                 survivor = bisect_right(starts, element.start - 1)

@@ -23,6 +23,7 @@ TAG = re.compile(
     re.I,
 )
 COMMENT = re.compile(r"<!--(.*?)(?:-->|\Z)", re.S)
+COLOUR = re.compile(r"^(?:\x1b\[[\d;]{0,20}m){1,4}(?P<hashes>#{1,6} )|(?<!^)\x1b\[[\d;]{0,20}m", re.M)
 DUNDER = re.compile(r"__[a-z]\w*__")
 
 
@@ -71,9 +72,14 @@ def inline_marks(text: str) -> list[tuple[int, int, int, int]]:
 
 
 def _parsable(text: str) -> str:
-    """The parser takes neither a lone carriage return nor half a character. The swaps keep every offset."""
+    """Swap what the parser would misread, character for character, so that every offset stays.
+
+    That is a lone carriage return, half a character, and what pasting brings: no-break spaces and terminal colours.
+    """
     text = re.sub(r"\r(?!\n)", "\n", text)
-    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)
+    if "\x1b" in text:
+        text = COLOUR.sub(lambda match: (match["hashes"] or "").ljust(len(match[0])), text)
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text).replace("\u00a0", " ")
 
 
 def _copy(text: str, start: int, end: int, view: MappedText) -> None:

@@ -63,13 +63,14 @@ class Replacer:
     def _balanced(self, start: int, end: int, new: str) -> Replacement:
         """A match may take in one mark of a pair, or stop short of marks that the new text brings again."""
         nearby = self._marks[max(bisect_left(self._marks, (start,)) - 50, 0) : bisect_left(self._marks, (end,))]
+        sent = new
         for opens, first, last, closes in reversed(nearby):
             if closes <= start or (start <= opens and closes <= end):
                 continue
             opener, closer = self.text[opens:first], self.text[last:closes]
             if opens < start and end < closes:
                 start, end, new = self._within((opens, first, last, closes), start, end, new)
-            elif _carries_one(new, opener):
+            elif _carries_one(sent, opener):
                 continue
             elif opens < start <= first:
                 start = opens

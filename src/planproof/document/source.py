@@ -58,6 +58,9 @@ def decode(data: bytes, name: str) -> Source:
     if len(data) > MAX_BYTES:
         raise PlanproofError(f"{name} is over 5 MB, too large for a plan. Split it, or name another file.")
     source = _unicode(data) or (None if b"\0" in data else _legacy(data))
+    if 0 < data.count(0) <= 3 and (source is None or "\0" in source.text) and data[:3].isascii():
+        line = data.count(b"\n", 0, data.index(0)) + 1
+        raise PlanproofError(f"{name} has a NUL byte in line {line}, as binary files do. Remove it, or name a plan.")
     if source is None or _is_binary(source.text):
         raise PlanproofError(f"{name} is binary, or damaged text. Name a Markdown or HTML plan, saved as UTF-8.")
     if not source.text.strip():
