@@ -1,0 +1,102 @@
+import shutil
+
+import pytest
+from support.desk import statuses
+from support.scripted import PLAN, clean, deadlocked, finding, fixed_once, review, when
+
+from planproof import PlanproofError, resume
+from planproof.api.managing import apply, dismiss, status
+
+
+def test_an_approval_is_repeated_without_a_call(desk):
+    desk.play(*fixed_once())
+    first = desk.review(write=True)
+    desk.plan.write_text(desk.plan.read_text().replace("[ ]", "[x]"))
+    desk.project.commit({"unrelated.py": "x = 1\n"})
+    second = desk.review()
+    assert (second.run, second.remembered, second.exit_code, len(desk.requests())) == (first.run, True, 0, 3)
+
+
+@pytest.mark.parametrize(
+    ("change", "settings"),
+    [
+        (None, {"again": True}),
+        (None, {"goal": "Something else"}),
+        (None, {"reviewers": 3}),
+        (None, {"effort": "high"}),
+        (None, {"require": ["No fines"]}),
+        ("docs/plans/renew.md", {}),
+        ("library/loans.py", {}),  # the plan cites it
+        ("docs/hours.txt", {}),  # the reviewer does
+    ],
+)
+def test_an_approval_is_bound_to_all_that_it_rests_on(desk, change, settings):
+    desk.play(*clean())
+    desk.review()
+    if change:
+        desk.project.write(change, desk.project.read(change) + "# more\n")
+    assert not desk.review(**settings).remembered
+    assert len(desk.requests()) > 1
+
+
+def test_a_later_refusal_outweighs_an_earlier_approval(desk):
+    desk.play(*clean())
+    desk.review(rounds=1)
+    desk.play(when("review", review(finding())))
+    desk.review(rounds=1, again=True)
+    assert desk.review(rounds=1).outcome == "revise"
+
+
+def test_open_findings_carry_over_to_the_edited_plan(desk):
+    desk.play(when("review", review(finding())))
+    desk.review(rounds=1)
+    desk.plan.write_text(PLAN + "And on the due date.\n")
+    desk.play(*clean())
+    assert statuses(desk.review(rounds=1)) == {"R1": "open"}
+    assert finding()["title"] in desk.prompt("review")
+    desk.play(when("review", review(R1="resolved")))
+    assert desk.review(rounds=1).outcome == "approved"
+
+
+def test_dismissals_and_rulings_carry_over(desk):
+    desk.play(when("review", review(finding())))
+    desk.review(rounds=1)
+    dismiss("R1", "We test that elsewhere.")
+    desk.plan.write_text(PLAN + "More.\n")
+    result = desk.review(rounds=1)
+    assert (result.outcome, statuses(result)) == ("approved", {"R1": "dismissed"})
+
+
+def test_a_ruling_binds_the_next_run(desk):
+    desk.play(*deadlocked())
+    desk.review()
+    resume(rulings={"R1": "Test the day after only"})
+    desk.review(rounds=1)
+    assert "Test the day after only" in desk.prompt("review")
+
+
+@pytest.mark.parametrize("how", ["clone", "archive"])
+def test_a_run_that_came_from_elsewhere_starts_no_program_and_approves_nothing(desk, tmp_path, monkeypatch, how):
+    desk.play(*clean())
+    approved = desk.review()
+    copy = tmp_path / "copy"
+    if how == "clone":
+        desk.project.git("add", "-f", ".planproof")
+        desk.project.commit()
+        desk.project.git("clone", "-q", ".", copy)
+    else:
+        shutil.copytree(desk.root, copy)
+        monkeypatch.setenv("HOME", str(tmp_path / "someone-else"))
+    monkeypatch.chdir(copy)
+    assert (status().outcome, status().exit_code) == ("approved", 1)
+    for command in (resume, apply):
+        with pytest.raises(PlanproofError, match="not made here"):
+            command(approved.run)
+    assert not desk.review().remembered
+
+
+def test_a_run_stays_trusted_where_the_home_cannot_be_written(desk, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(desk.plan / "below-a-file"))
+    desk.play(*clean())
+    desk.review()
+    assert desk.review().remembered
