@@ -51,7 +51,7 @@ def parse(args):
     while True:
         if not (isinstance(command, click.Group) and args and not args[0].startswith("-")):
             return command.make_context(command.name, [*args], context).params
-        context = click.Context(command, context, command.name)
+        context = click.Context(command, context, command.name, **command.context_settings)
         _, command, args = command.resolve_command(context, args)
 
 
@@ -96,7 +96,7 @@ def shop(project):
     return library
 
 
-@pytest.mark.parametrize("commands", examples())
+@pytest.mark.parametrize("commands", [*examples()])
 def test_a_shell_example(shop, commands, monkeypatch):
     monkeypatch.chdir(shop.root)
     for args in commands:

@@ -98,6 +98,7 @@ def test_a_mistyped_variable_is_named(root, monkeypatch):
         ('mode = "poem"', "one of plan, code, code-vs-plan"),
         ('strict = "maybe"', "true or false"),
         ("ignore = [1]", "list of texts"),
+        ('dir = "~no-such-user/plans"', "known user's home"),
         ("goal = 3", "some text"),
         ('[agent]\nname = "claude"', "some text"),
         ("rounds = ", "not valid TOML"),

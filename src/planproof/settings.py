@@ -29,6 +29,14 @@ def _text(value: object) -> str:
     return text
 
 
+def _path(value: object) -> str:
+    try:
+        Path(text := _text(value)).expanduser()
+    except RuntimeError:
+        raise ValueError("a path that starts in a known user's home") from None
+    return text
+
+
 def _switch(value: object) -> bool:
     word = str(value).lower()
     if word not in ("true", "yes", "on", "always", "1", "false", "no", "off", "never", "0"):
@@ -82,8 +90,8 @@ def _names(value: object) -> list[str]:
 
 
 PARSERS: Mapping[str, Parser] = {
-    **dict.fromkeys(("preset", "goal", "base", "test_cmd", "agent", "plan_with", "auto_review_preset"), _text),
-    **dict.fromkeys(("plan", "dir", "state_dir", "out", "mcp_config"), _text),
+    **dict.fromkeys(("goal", "base", "test_cmd", "agent", "plan_with"), _text),
+    **dict.fromkeys(("preset", "auto_review_preset", "plan", "dir", "state_dir", "out", "mcp_config"), _path),
     **dict.fromkeys(("require", "review_with", "allow_run", "ignore"), _texts),
     **dict.fromkeys(("write", "fix", "swap", "respawn", "high_risk", "ui", "baseline", "rescan"), _switch),
     **dict.fromkeys(("allow_web", "clarify", "strict", "auto_review"), _switch),
@@ -282,7 +290,12 @@ def read_toml(path: Path, name: str | None = None) -> dict[str, Any]:
 
 def user_config_path() -> Path:
     folder = Path(os.environ.get("XDG_CONFIG_HOME", ""))
-    return (folder if folder.is_absolute() else Path.home() / ".config") / "planproof" / "config.toml"
+    if not folder.is_absolute():
+        try:
+            folder = Path.home() / ".config"
+        except RuntimeError:  # a container's user may have no home, and so has no settings
+            folder = Path(os.devnull)
+    return folder / "planproof" / "config.toml"
 
 
 def to_toml(value: object) -> str:
@@ -318,4 +331,7 @@ def _rewrite_user_file(key: str, replacement: str) -> None:
             kept.append(statement)
             statement = ""
     if (after := "".join(kept) + replacement) != before:
-        write_atomic(path, after.encode())
+        try:
+            write_atomic(path, after.encode())
+        except UnicodeEncodeError:
+            raise PlanproofError(f"the value of {flag_name(key)} is not UTF-8. Check the shell's locale.") from None

@@ -32,6 +32,7 @@ def test_setting_what_a_stronger_source_sets_says_so(project, cli):
 
 def test_a_bad_value_is_not_saved(cli):
     assert cli("config", "set", "rounds", "many").code == 2
+    assert cli("config", "set", "goal", "caf\udce9").code == 2
     assert not user_config_path().exists()
 
 

@@ -105,6 +105,8 @@ def test_edits_are_previewed_applied_in_part_and_undone(library, reviewed, cli):
     assert cli("apply", "--only", "9").code == cli("apply", "--only", "9", "--dry-run").code == 2
     assert "1 of the 2 edits" in cli("apply", "--only", "1").out
     assert library.plan.read_text() == MENDED_PLAN
+    assert "Wrote the revision" in cli("apply").out and "already" in cli("apply").out
+    assert cli("apply", "--dry-run").code == 2
     assert (cli("undo").code, library.plan.read_text()) == (0, PLAN)
 
 

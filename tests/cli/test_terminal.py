@@ -144,6 +144,19 @@ def test_a_failed_call_is_retried_and_then_given_to_another_agent(library, revie
     assert len(library.agent.requests("review")) == 2
 
 
+def test_a_missing_agent_is_replaced_in_every_role(library, terminal):
+    library.agent.play(*fixed_once())
+    screen = terminal("review", library.plan, "--agent", "codex", "--reviewers", "1", "--write")
+    screen.see("codex is not installed").see("Choice").type("switch").see("Agent:").type(library.agent.spec)
+    assert (screen.finish(), library.plan.read_text()) == (0, MENDED_PLAN)
+
+
+def test_a_revision_that_did_not_pass_is_not_written_by_default(library, reviewing):
+    screen = reviewing([when("review", review(R1="reasserted"), round=2), *fixed_once()], "--rounds", "2")
+    screen.see("Choice [later]:").type().see("still has open findings").see("[no]:").type()
+    assert (screen.finish(), library.plan.read_text()) == (1, PLAN)
+
+
 def test_a_failed_call_can_abort(reviewing):
     assert reviewing([when("review", exit=1)]).see("Choice [abort]:").type().finish() == 3
 

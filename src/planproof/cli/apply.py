@@ -1,12 +1,16 @@
 import re
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from planproof.cli import options
 from planproof.cli.results import emit_json
 from planproof.cli.screen import emit, look, say
+from planproof.errors import PlanproofError
+
+if TYPE_CHECKING:
+    from planproof.review.result import Record
 
 
 def _numbers(_ctx: click.Context, _param: click.Parameter, items: tuple[str, ...]) -> list[int] | None:
@@ -31,29 +35,29 @@ def command(run: str | None, only: list[int] | None, dry_run: bool, format: str,
     RUN is by default the newest run with a revision that was not written. A plan that changed since the run is left
     alone. `undo` takes the revision back.
     """
-    from planproof.api.managing import apply
-
-    if dry_run:
-        _preview(run, only, format, place)
-        return
-    result = apply(run, only=only, **place)
-    if format == "json":
-        emit_json(result.to_json())
-        return
-    edits = [edit for edit in result.edits if only is None or edit.number in only]
-    names = ", ".join(dict.fromkeys(edit.path for edit in edits)) or ", ".join(result.targets)
-    part = f"{len(edits)} of the {len(result.edits)} edits" if len(edits) < len(result.edits) else "the revision"
-    say(f"Wrote {part} of {result.run} to {names}. `planproof undo` takes it back.", stream=sys.stdout)
-
-
-def _preview(run: str | None, only: list[int] | None, format: str, place: dict[str, Any]) -> None:
-    from planproof.api.managing import list_runs, load_record
-    from planproof.errors import PlanproofError
-    from planproof.render.terminal import render_diff
+    from planproof.api.managing import apply, list_runs, load_record
 
     record = load_record(run or next((it.run for it in list_runs(**place) if it.unapplied), None), **place)
+    if dry_run:
+        _preview(record, only, format)
+        return
+    result = apply(record.result.run, only=only, **place)
+    edits = [edit for edit in result.edits if only is None or edit.number in only]
+    names = ", ".join(dict.fromkeys(edit.path for edit in edits)) or ", ".join(result.targets)
+    if format == "json":
+        emit_json(result.to_json())
+    elif record.result.written and result.written:
+        say(f"The revision of {result.run} is in {names} already.", stream=sys.stdout)
+    else:
+        part = f"{len(edits)} of the {len(result.edits)} edits" if len(edits) < len(result.edits) else "the revision"
+        say(f"Wrote {part} of {result.run} to {names}. `planproof undo` takes it back.", stream=sys.stdout)
+
+
+def _preview(record: "Record", only: list[int] | None, format: str) -> None:
+    from planproof.render.terminal import render_diff
+
     result = record.result
-    if not result.unapplied:
+    if result.written or not (result.unapplied or result.edits):
         raise PlanproofError(f"{result.run} has no revision left to write. `planproof list` shows the runs.")
     edits = [edit for edit in result.edits if only is None or edit.number in only]
     if unknown := set(only or ()) - {edit.number for edit in edits}:

@@ -18,7 +18,8 @@ from planproof.render.terminal import render_diff
 from planproof.review.model import Edit
 from planproof.review.result import Result
 
-FINISHED = ("approved", "checked", "accepted", "revise", "unverified")
+PASSED = ("approved", "checked", "accepted")
+FINISHED = (*PASSED, "revise", "unverified")
 
 
 class Driver:
@@ -70,7 +71,7 @@ class Driver:
         emit(render_diff(record, **look(sys.stderr)), sys.stderr)
         say()
         say(_standing(result), style="bold")
-        answer = _ask_to_write(len(result.edits))
+        answer = _ask_to_write(len(result.edits), passed=result.outcome in PASSED)
         only = _pick_edits(result.edits) if answer == "edit by edit" else None
         if answer == "none" or only == []:
             return result
@@ -94,11 +95,12 @@ def _standing(result: Result) -> str:
     return f"This revision of {names} {standing[result.outcome]}."
 
 
-def _ask_to_write(edits: int) -> str:
+def _ask_to_write(edits: int, *, passed: bool) -> str:
     if edits < 2:
-        return "all" if confirm("Write it?", default="yes") else "none"
+        return "all" if confirm("Write it?", default="yes" if passed else "no") else "none"
     question = f"Write its {edits} edits: all, none, or edit by edit?"
-    return pick(question, ["all", "none", "edit by edit"], default="all", synonyms={"yes": "all"})
+    default = "all" if passed else "none"
+    return pick(question, ["all", "none", "edit by edit"], default=default, synonyms={"yes": "all"})
 
 
 def _pick_edits(edits: list[Edit]) -> list[int] | None:

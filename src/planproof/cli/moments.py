@@ -116,8 +116,8 @@ def _after_failure(result: Result) -> Reply:
     say()
     say(result.message, style="red")
     role, setting = ("planner", "plan_with") if result.failed_role in PLANNER_ROLES else ("reviewer", "review_with")
-    if result.failed_role is None:
-        role, setting = "run", "agent"
+    if result.failed_role is None or (not result.usage.calls and result.planner in result.reviewers):
+        role, setting = "whole run", "agent"  # one that could not even start would fail in its other role too
     choices = {
         "retry": "Try again; finished calls are not repeated",
         "switch": f"Use another agent for the {role}",
@@ -140,9 +140,7 @@ def _after_failure(result: Result) -> Reply:
 
 
 def _another_agent() -> str:
-    say(
-        "claude, codex, gemini, opencode (each with an optional :MODEL), api:PROVIDER:MODEL or cmd:COMMAND", style="dim"
-    )
+    say("claude, codex, gemini, opencode, api:PROVIDER:MODEL or cmd:COMMAND", style="dim")
     while spec := ask_text("Agent: "):
         try:
             get_agent(spec)

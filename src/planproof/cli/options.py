@@ -57,7 +57,7 @@ def together(*decorators: Decorator[Any]) -> Decorator[Any]:
 
 
 def format_option(*formats: str) -> Decorator[Any]:
-    help = f"One of {', '.join(formats)}. Default: {formats[0]}."
+    help = f"{formats[0]} (the default), {', '.join(formats[1:])}."
     return flag("Output", "--format", "FORMAT", help, type=click.Choice(formats), default=formats[0])
 
 

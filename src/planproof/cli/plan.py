@@ -36,7 +36,8 @@ def command(request: tuple[str, ...], **flags: Any) -> None:
     from planproof.api.reviewing import plan
     from planproof.cli.driving import Driver
     from planproof.cli.screen import read_stdin
+    from planproof.document import decode
 
-    text = read_stdin("request").decode("utf-8-sig", errors="replace") if request == ("-",) else " ".join(request)
+    text = decode(read_stdin("request"), "the request").text if request == ("-",) else " ".join(request)
     driver = Driver(**flags)
     driver.finish(driver.start(partial(plan, text)))

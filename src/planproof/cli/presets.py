@@ -47,6 +47,8 @@ def _overview(presets: list[dict[str, Any]]) -> str:
         screen.heading(f"{preset['name']} ({preset['least_calls']} to {preset['most_calls']} calls)")
         screen.text(preset["description"], indent=2)
         screen.text(" ".join(pairs), indent=2, style="dim")
+    screen.gap()
+    screen.text("The calls are those of reviewing a plan; `plan` adds its questions, drafts and judge.", style="dim")
     return str(screen)
 
 

@@ -49,9 +49,12 @@ def can_ask() -> bool:
 
 
 def read_stdin(what: str) -> bytes:
+    """One byte more than a plan may have, so that an endless pipe is refused as too large."""
+    from planproof.document.source import MAX_BYTES
+
     if sys.stdin.isatty():
         raise PlanproofError(f"- reads the {what} from a pipe, and there is none. Pipe it in, or name its file.")
-    return sys.stdin.buffer.read()
+    return sys.stdin.buffer.read(MAX_BYTES + 1)
 
 
 def emit(text: str, stream: TextIO | None = None) -> None:

@@ -3,8 +3,9 @@ from typing import Any
 
 import click
 
-from planproof.cli import INTERRUPTED, options
+from planproof.cli import options
 from planproof.cli.results import show_result
+from planproof.cli.screen import say
 
 STILL_RUNNING = 6
 
@@ -14,7 +15,7 @@ STILL_RUNNING = 6
 @click.option("--wait", is_flag=True, help="Wait until the run stops, and exit with its code.")
 @click.option(
     "--timeout",
-    type=click.FloatRange(0, 1e9),
+    type=click.FloatRange(0),
     metavar="SECONDS",
     help=f"Wait at most this long, then exit {STILL_RUNNING}. Implies --wait.",
 )
@@ -29,7 +30,10 @@ def command(run: str | None, wait: bool, timeout: float | None, format: str, **p
     from planproof.api.managing import status
 
     wait = wait or timeout is not None
-    result = status(run, wait=wait, timeout=timeout, **place)
+    result = status(run, wait=wait, timeout=0, **place)
+    if wait and result.outcome == "running" and timeout != 0:
+        say(f"Waiting for {result.run}. An interrupt ends the wait, not the run.", style="dim")
+        result = status(result.run, wait=True, timeout=timeout, **place)
     show_result(result, format, place, as_status=True)
     if wait:
-        sys.exit({"running": STILL_RUNNING, "interrupted": INTERRUPTED}.get(result.outcome, result.exit_code))
+        sys.exit(STILL_RUNNING if result.outcome == "running" else result.exit_code)
