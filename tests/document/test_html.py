@@ -44,6 +44,14 @@ def test_tags_may_be_left_open():
     assert "- one\n- new\n- two" in parse(edited(("insert_after", "one", "new"), plan=plan), "p.html").view
 
 
+def test_a_folders_list_may_follow_it_and_labels_stand_apart():
+    entry = '<li><code>{}</code><span class="file-badge-new">new</span></li>'
+    files = f'<ul><li class="file-dir">src/</li>\n<ul>{entry.format("a.py")}</ul>{entry.format("b.py")}</ul>'
+    plan = parse(f'{files}<p><span class="tag">Note</span>Go slowly', "p.html")
+    assert plan.view == "- Create: `src/a.py`\n- Create: `b.py`\n\nNote Go slowly\n"
+    assert "- Create: `c.py`" in parse(edited(("insert_after", "a.py", "Create: `c.py`"), plan=plan), "p.html").view
+
+
 def test_deep_nesting_is_read():
     assert parse("<div>" * 5000 + "deep", "p.html").view == "deep\n"
 
@@ -63,6 +71,8 @@ def test_meta_tags_give_the_status_and_the_source():
         ("| Twice | Refused |", "| Twice | Ignored |", "Refused</td>", "Ignored</td>"),
         ("Modify: `shop/orders.py`", "Create: `shop/orders.py`", 'modified">modified', 'new">new'),
         ("Why: That is where support works.", "Why: Speed.", "That is where support works", "Speed"),
+        ("Approach: Book a negative entry.", "Approach: Book a credit.", "negative entry", "credit"),
+        ("order page Why: That is", "order page Why: This is", "That is", "This is"),
         ("| Twice | Refused |", "", "\n      <tr><td>Twice</td><td>Refused</td></tr>", ""),
     ],
 )

@@ -9,7 +9,7 @@ from planproof.document.edit_code import lines_after
 from planproof.document.edit_markdown import heading_level, looks_like_code
 from planproof.document.edits import Applied, AppliedEdit, Edit, Fault, Patch, Replacement, apply_batch, pick
 from planproof.document.html import read_page
-from planproof.document.html_chunks import STEP_LABEL, aligned, cells_of, chunks_of, code_of
+from planproof.document.html_chunks import STEP_LABEL, aligned, cells_of, chunks_of, code_of, unflattened
 from planproof.document.html_shapes import Shapes, as_definitions, plain_html, renumbered
 from planproof.document.html_tree import Element
 from planproof.document.html_view import ASIDE, Row
@@ -69,9 +69,13 @@ class HtmlEditor:
         first = self._row_at(start + len(inner) - len(inner.lstrip()))
         rows = self.rows[first : max(self._row_at(start + len(inner.rstrip()) - 1), first) + 1]
         chunks = chunks_of((self.view[rows[0].start : start] + new + self.view[end : rows[-1].end]).replace(ASIDE, ""))
+        texts = [self.view[row.start : row.end] for row in rows]
+        labels = {row.label.strip() for row in rows[1:] if row.kind == "paragraph" and row.label}
+        terms = {text.strip() for row, text in zip(rows, texts, strict=True) if row.kind == "term"}
+        chunks = unflattened(chunks, terms, labels) if len(rows) > 1 else chunks
         changes: list[Replacement] = []
         gone: list[Row] = []
-        for old, added in aligned([self.view[row.start : row.end] for row in rows], chunks):
+        for old, added in aligned(texts, chunks):
             if len(old) == len(added):
                 for index, chunk in zip(old, added, strict=True):
                     changes += self._rewrite(first + index, chunk)
@@ -162,8 +166,8 @@ class HtmlEditor:
 
     def _next_item(self, row: Row, item: Element, chunk: str, *, before: bool) -> Replacement:
         html, inside = self.shapes.file(row, item, chunk) or (self.shapes.like(row, item, chunk), True)
-        folders = [element for element in item.upward() if element.matches(".file-dir")]
-        return self._beside(item if inside or not folders else folders[-1], [html], before=before)
+        at_top = [element for element in item.upward() if element.parent and element.parent.matches("ul", "ol")]
+        return self._beside(item if inside or not at_top else at_top[-1], [html], before=before)
 
     def _insert_section(self, index: int, chunks: list[str], *, before: bool) -> list[Replacement]:
         """After the section or unit that holds the anchor, in a copy of its frame if it has one."""

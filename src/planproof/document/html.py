@@ -79,18 +79,27 @@ class _Reader:
         self.counts: dict[Element | None, int] = {}
 
     def read_children(self, element: Element, place: Place) -> None:
-        previous = None
+        previous: Element | Text | None = None
+        sibling: Element | None = None
         for node in element.children:
             if self.hidden[0] <= node.start < self.hidden[1] and node.end <= self.hidden[1]:
                 continue
+            if place.kind == "text" and isinstance(previous, Element) and self.stand_apart(previous, node):
+                self.space = self.space or (node.start, node.start)
+            previous = node
             if isinstance(node, Text):
                 self.read_text(node, place)
-            else:
-                # Labels side by side are held apart by their styles.
-                if node.tag == "span" and isinstance(previous, Element) and place.kind == "text":
-                    self.space = self.space or (node.start, node.start)
-                self.read_element(node, place)
-            previous = node
+                continue
+            # A folder's list may follow its entry, where it does not stand in it.
+            folder = sibling if sibling and node.tag in ("ul", "ol") and sibling.matches(".file-dir") else None
+            self.read_element(node, self.inside(folder, place) if folder else place)
+            sibling = node
+
+    def stand_apart(self, element: Element, following: Element | Text) -> bool:
+        """A label is held apart from its neighbour by its style, with no space in the text."""
+        if isinstance(following, Element):
+            return following.tag == "span" or (element.tag == "span" and "class" in element.attributes)
+        return element.tag == "span" and "class" in element.attributes and self.text[following.start].isalnum()
 
     def read_element(self, element: Element, place: Place) -> None:
         tag, attributes, meta = element.tag, element.attributes, self.page.reading.meta
@@ -121,10 +130,13 @@ class _Reader:
         if tick := re.search(r"""\schecked(?:=(?:"\w*"|'\w*'|\w*))?(?=[\s/>])""", self.text[box.start : box.end], re.I):
             self.page.reading.ticks.append((box.start + tick.start(), box.start + tick.end(), ""))
 
-    def read_folder(self, element: Element, place: Place) -> None:
-        name = element.words(self.text).split()
+    def inside(self, entry: Element, place: Place) -> Place:
+        name = entry.words(self.text).split()
         folder = next((word for word in name if "/" in word), name[-1] if name else "").rstrip("/")
-        place = replace(place, folder=f"{place.folder}{folder}/" if folder else place.folder)
+        return replace(place, folder=f"{place.folder}{folder}/" if folder else place.folder)
+
+    def read_folder(self, element: Element, place: Place) -> None:
+        place = self.inside(element, place)
         for child in element.children:
             if isinstance(child, Element) and (child.matches("ul", "ol") or child.find("ul", "ol")):
                 self.read_element(child, place)

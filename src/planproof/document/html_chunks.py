@@ -32,6 +32,20 @@ def chunks_of(text: str) -> list[str]:
     return ["".join(chunk) for chunk in chunks]
 
 
+def unflattened(chunks: list[str], terms: set[str], labels: set[str]) -> list[str]:
+    """Models join a term with its definition, and a step with its Why and Verify, on one line. Part them again."""
+    parted = []
+    for chunk in chunks:
+        term, colon, rest = chunk.partition(":")
+        if f"{term.strip()}{colon}" in terms and rest.strip():
+            parted += [term + colon, rest.strip()]
+            continue
+        cuts = [] if FENCE.match(chunk) else [it.start() for it in STEP_LABEL.finditer(chunk) if f"{it[1]}:" in labels]
+        pieces = (chunk[start:end].rstrip() for start, end in pairwise([0, *cuts, len(chunk)]))
+        parted += [piece for piece in pieces if without_marker(piece).strip()]
+    return parted
+
+
 def cells_of(chunk: str) -> list[str]:
     inner = chunk.strip().removeprefix("|").removesuffix("|")
     return [cell.strip().replace("\\|", "|") for cell in re.findall(r"((?:`[^`]*`|\\\||[^|])*)\|", f"{inner}|")]
