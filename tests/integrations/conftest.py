@@ -27,7 +27,7 @@ def checkout():
 
 @pytest.fixture
 def pip_env(project):
-    return {**project.env, **PIP_SETTINGS, "PATH": os.environ["PATH"]}
+    return {**project.env, **PIP_SETTINGS, "PATH": os.environ["PATH"], "PIP_COMPILE": "false"}
 
 
 @pytest.fixture

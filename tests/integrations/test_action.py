@@ -71,7 +71,7 @@ def job(action, library, tmp_path):
     return run
 
 
-def test_it_installs_itself_and_fails_a_false_plan(job, project, published, pip_env, action):
+def test_it_installs_itself_and_fails_a_false_plan(job, project, published, pip_env, action, tmp_path):
     project.commit({NEW: FALSE, "venv.py": "raise SystemExit(9)\n", "planproof.py": "raise SystemExit(9)\n"})
     done = job({"python": sys.executable}, install_from=published, env=pip_env)
     assert done.code == 1, done.log
@@ -79,6 +79,14 @@ def test_it_installs_itself_and_fails_a_false_plan(job, project, published, pip_
     assert "has 9 lines" in done.summary
     assert set(done.outputs) == set(action["outputs"])
     assert (done.outputs["plans"], done.outputs["errors"]) == ("1", "1")
+
+    # That is also planproof as a wheel with no extras, which costs too much to install twice.
+    installed = tmp_path / "runner/planproof/bin/planproof"
+    subprocess.run([installed, "install", "claude"], env=project.env, capture_output=True, check=True)
+    assert (project.home / ".claude/agents/planproof-risk.md").is_file()
+    assert (
+        "needs the extra" in subprocess.run([installed, "mcp"], env=project.env, capture_output=True, text=True).stderr
+    )
 
 
 def test_a_plan_is_checked_at_the_merge_base_and_its_delivery_passes(job, project):

@@ -1,10 +1,12 @@
 """The real Claude Code, in plan mode, with a scripted model."""
 
+import json
 import re
+import shlex
 
 from support.claude_terminal import ClaudeTerminal
 from support.model_server import Call, Say
-from support.scripted import PLAN, STEP
+from support.scripted import MENDED, PLAN, STEP, edit, finding, review, revision
 
 from planproof.integrations.plugin import FOLDER
 
@@ -74,3 +76,27 @@ def test_a_paid_skill_that_the_model_picks_waits_for_the_user(claude, model, lib
     args = ("--plugin-dir", checkout / FOLDER, "--permission-mode", "default", "Hello")
     with ClaudeTerminal(claude, library.root, *args) as terminal:
         assert 'Use skill "planproof:review-plan"?' in terminal.wait_for("Do you want to proceed|script has ended")
+
+
+def test_the_skills_steps_mend_a_plan_in_plan_mode_without_a_prompt(claude, model, library, checkout):
+    """The host reviews and plans, and plan mode lets it write no reply file."""
+
+    def planproof(words):
+        return Call("Bash", {"command": f"planproof {words} --format json"})
+
+    def reply(value):
+        return planproof(f"resume --background --reply 1={shlex.quote(json.dumps(value))}")
+
+    def start(request):
+        return planproof(f"review {plan_file(request)} --agent host --reviewers 1 --write --background --goal 'Renew'")
+
+    wait = planproof("status --wait --timeout 100")
+    replies = [reply(review(finding())), reply(revision(edit())), reply(review(R1="resolved"))]
+    steps = [step for each in (start, *replies) for step in (each, wait)]
+    seen = converse(model, write_plan(PLAN), *steps, Call("ExitPlanMode", {}))
+    claude.write(".claude/settings.json", {"permissions": {"disableAutoMode": "disable"}})  # it needs a real server
+    args = ("--plugin-dir", checkout / FOLDER, "--permission-mode", "plan", "/planproof:review-plan")
+    with ClaudeTerminal(claude, library.root, *args) as terminal:
+        assert MENDED in terminal.wait_for(f"{APPROVAL}|Do you want").partition("Ready to code")[2]
+    assert "--reply N='JSON'" in seen[0].text
+    assert '"outcome": "approved"' in seen[-1].text

@@ -19,7 +19,7 @@ def command(repo: Path | None) -> None:
         raise PlanproofError(
             "the MCP server needs the extra `mcp`. In planproof's checkout, run `pip install '.[mcp]'`."
         )
-    from planproof.integrations.server import build_server
+    from planproof.integrations.server import serve
     from planproof.repo import open_repo
 
-    build_server(open_repo(repo).root).run("stdio")
+    serve(open_repo(repo).root)

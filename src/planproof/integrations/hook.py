@@ -46,7 +46,7 @@ class Plan:
     def __init__(self, source: Source, path: Path | None, repo: Repo) -> None:
         self.source, self.path, self.repo = source, path, repo
         self.settings = load_settings(repo.root)
-        self.document = parse(source.text, repo.relative(path) or str(path) if path else "plan.md")
+        self.document = parse(source.text, repo.relative(path) or str(path) if path else "<stdin>")
         self.claims = check_plans([self.document], repo, ignore=self.settings.get("ignore", ()))[0].claims
         self.errors = [claim for claim in self.claims if claim.severity == "error"]
 
@@ -186,7 +186,7 @@ def _describe(claim: Claim) -> str:
 
 
 def _counts(claims: Sequence[Claim]) -> str:
-    counts = Counter(claim.severity or claim.verdict for claim in claims)
+    counts = Counter[str](claim.severity or claim.verdict for claim in claims)
     words = {"confirmed": "confirmed", "planned": "planned", "error": "false", "warning": "doubtful"}
     parts = [f"{counts[key]} {word}" for key, word in words.items() if counts[key] or key in ("confirmed", "error")]
     return f"of the plan's claims, {', '.join(parts)}, {counts['unverifiable']} unverifiable"

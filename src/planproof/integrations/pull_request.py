@@ -4,16 +4,17 @@ import json
 import os
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from planproof.document import Document, parse, plan_files, read_source
+from planproof.api.checking import check
+from planproof.document import plan_files
 from planproof.errors import PlanproofError
-from planproof.facts import PlanFacts, check_plans
-from planproof.facts.delivery import Delivery, hold_against
 from planproof.integrations import job_summary
 from planproof.render.annotation import Annotation
+from planproof.render.check_result import CheckResult
+from planproof.render.claim_annotations import annotations_of
 from planproof.render.findings import annotations
 from planproof.render.github import to_github
 from planproof.render.plain import one_line
@@ -21,7 +22,6 @@ from planproof.render.summary import render_markdown
 from planproof.repo import Repo, git, open_repo
 from planproof.repo.base import parents
 from planproof.repo.changes import Change, list_changes, merge_base
-from planproof.settings import load_settings
 
 FAILING = {"error": ("error",), "warning": ("error", "warning"), "never": ()}
 
@@ -56,15 +56,16 @@ def _run(repo: Repo) -> Job:
     patterns = [line.strip().removeprefix("./").rstrip("/") for line in _input("plans").splitlines() if line.strip()]
     names = _plans(repo, patterns, changes)
     has_code = any(change.path not in names and not _matches(change.path, patterns) for change in changes)
-    documents = [parse(read_source(repo.root / name).text, name) for name in names]
-    before = open_repo(repo.root, at=base)
-    facts = check_plans(documents, before, ignore=load_settings(repo.root).get("ignore", ()))
-    delivery = hold_against(documents, before, repo, changes) if documents and has_code else None
+    paths = [repo.root / name for name in names]
+    checked = check(*paths, repo=repo.root, at=base) if paths else CheckResult(repo.root, ())
+    held = check(*paths, repo=repo.root, against=base) if paths and has_code else CheckResult(repo.root, ())
+    # A plan may take several pull requests, so a promise that is not kept yet only warns.
+    promises = [replace(it, level="warning") if it.level == "error" else it for it in annotations_of(held)]
 
-    job = Job(_remarks(facts, delivery), [job_summary.render(facts, delivery, base)])
-    job.outputs["plans"] = str(len(names))
-    if _input("agent") and (documents or has_code):
-        _review(job, repo, documents, base if has_code else None)
+    job = Job([*annotations_of(checked), *promises], [job_summary.render(checked.plans, held.delivery, base)])
+    job.outputs["plans"] = str(len(checked.plans))
+    if _input("agent") and (paths or has_code):
+        _review(job, repo, paths, base if has_code else None)
     return job
 
 
@@ -103,25 +104,11 @@ def _matches(path: str, patterns: Sequence[str]) -> bool:
     return any(fnmatchcase(place, form) for place in (path, *parents(path), ".") for form in forms)
 
 
-def _remarks(facts: Sequence[PlanFacts], delivery: Delivery | None) -> list[Annotation]:
-    remarks = [
-        Annotation(plan.path, claim.line, claim.severity, claim.kind, claim.text, job_summary.explain(claim))
-        for plan in facts
-        for claim in plan.claims
-        if claim.severity
-    ]
-    return remarks + [
-        Annotation(promise.plan, promise.line, "warning", "promise", f"Not delivered: {promise.name}", promise.evidence)
-        for promise in (delivery.missing if delivery else ())
-    ]
-
-
-def _review(job: Job, repo: Repo, plans: Sequence[Document], base: str | None) -> None:
+def _review(job: Job, repo: Repo, paths: Sequence[Path], base: str | None) -> None:
     """Without `base` the pull request holds plans alone."""
     from planproof.api.managing import load_record
     from planproof.api.reviewing import review
 
-    paths = [str(repo.root / plan.name) for plan in plans]
     mode = "plan" if base is None else "code-vs-plan" if paths else "code"
     result = review(
         *paths,
@@ -139,8 +126,8 @@ def _review(job: Job, repo: Repo, plans: Sequence[Document], base: str | None) -
     facts = {finding.id for finding in result.findings if finding.fact}  # the check has remarked on these
     job.remarks += [remark for remark in annotations(record) if remark.title.partition(" ")[0] not in facts]
     if result.outcome not in ("approved", "revise") or result.stop == "budget":
-        level = "warning" if result.outcome == "needs_input" else "error"
-        job.remarks.append(Annotation("", 0, level, "review", f"The review ended {result.outcome}", result.message))
+        ending = Annotation("", 0, "error", "review", f"The review ended {result.outcome}", result.message)
+        job.remarks.append(replace(ending, level="warning") if result.outcome == "needs_input" else ending)
     job.pages.append(render_markdown(record))
     job.outputs |= {"outcome": result.outcome, "report": str(repo.root / result.report)}
 

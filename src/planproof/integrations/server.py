@@ -1,10 +1,6 @@
 """The MCP server: five tools over the library, for one repository."""
 
 import json
-import threading
-from collections import deque
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -13,16 +9,15 @@ import anyio
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from mcp.types import CallToolResult, ToolAnnotations
 from pydantic import BaseModel, Field
 
 from planproof import __version__
 from planproof.api import checking, managing, reviewing
-from planproof.errors import PlanproofError
 from planproof.facts.model import Severity, Verdict
 from planproof.integrations.replies import hand_in
+from planproof.integrations.tool_calls import answer, drive
 from planproof.review.model import Mode
-from planproof.review.progress import Announced, CallChanged, Progress
 from planproof.review.result import Result
 
 INSTRUCTIONS = """\
@@ -31,7 +26,6 @@ on any plan. `review`, `plan` and `resume` spend model calls: use them only when
 `outcome`. needs_input: put `questions` and `disputes` to the user, then `resume` with their answers and rulings. \
 waiting: follow each task's `prompt_file`, with a fresh subagent for a review, then `resume` with the replies. \
 running: call `status`. Only `approved` is an approval."""
-POLL_SECONDS, HEARTBEAT_SECONDS = 0.1, 10
 
 Preset = Literal["standard", "team", "converge", "adversarial", "cross", "harden"]
 Agent = Annotated[
@@ -82,7 +76,7 @@ class Tools:
         """Prove or refute what a plan says of the repository: paths, lines, symbols, values, commands. No model."""
         targets = self._targets(plans, text)
         work = partial(checking.check, *targets, stdin_text=text, repo=self.root, at=at, since=since, against=against)
-        return await anyio.to_thread.run_sync(_answer, work)
+        return await anyio.to_thread.run_sync(answer, work)
 
     async def review(
         self,
@@ -125,7 +119,7 @@ class Tools:
             again=again,
             background=background,
         )
-        return await _drive(context, work)
+        return await drive(context, work)
 
     async def plan(
         self,
@@ -156,7 +150,7 @@ class Tools:
             write=write,
             background=background,
         )
-        return await _drive(context, work)
+        return await drive(context, work)
 
     async def status(
         self,
@@ -166,10 +160,10 @@ class Tools:
         """How a run stands. It calls no model."""
         deadline = anyio.current_time() + wait
         while True:
-            answer = await anyio.to_thread.run_sync(_answer, partial(managing.status, run, repo=self.root))
-            run, outcome = answer.structured_content["run"], answer.structured_content["outcome"]
+            state = await anyio.to_thread.run_sync(answer, partial(managing.status, run, repo=self.root))
+            run, outcome = state.structured_content["run"], state.structured_content["outcome"]
             if outcome != "running" or anyio.current_time() >= deadline:
-                return answer
+                return state
             await anyio.sleep(min(1, deadline - anyio.current_time()))
 
     async def resume(
@@ -215,21 +209,21 @@ class Tools:
                 **driving,
             )
 
-        return await _drive(context, work)
+        return await drive(context, work)
 
     def _targets(self, names: list[str] | None, text: str | None) -> list[str]:
         """Paths start at the repository, wherever the client started the server. None is ever standard input."""
         return [*(str(self.root / name) for name in names or ()), *([] if text is None else ["-"])]
 
 
-def build_server(root: Path) -> MCPServer:
+def serve(root: Path) -> None:
     server = MCPServer("planproof", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
     tools = Tools(root)
     for free in (tools.check, tools.status):
         server.add_tool(free, annotations=ToolAnnotations(read_only_hint=True, open_world_hint=False))
     for paid in (tools.review, tools.plan, tools.resume):
         server.add_tool(paid, annotations=ToolAnnotations(read_only_hint=False, open_world_hint=True))
-    return server
+    server.run("stdio")
 
 
 def _safe(agent: str | None) -> str | None:
@@ -237,42 +231,3 @@ def _safe(agent: str | None) -> str | None:
     if agent and (agent.strip().lower().startswith("cmd") or "://" in agent):
         raise ToolError("a tool call may not name a command or a URL as its agent. Set PLANPROOF_AGENT for the server.")
     return agent
-
-
-def _answer(work: Callable[[], Any]) -> CallToolResult:
-    """The same JSON as `--format json` prints."""
-    try:
-        data = work().to_json()
-    except PlanproofError as error:
-        raise ToolError(str(error)) from error
-    text = TextContent(type="text", text=json.dumps(data, ensure_ascii=False))
-    return CallToolResult(content=[text], structured_content=data)
-
-
-async def _drive(context: Context, work: Callable[..., Result]) -> CallToolResult:
-    """Run the loop in a thread and pass on its progress. Cancelling ends its agents, and leaves the run resumable."""
-    cancel = threading.Event()
-    events: deque[Progress] = deque()
-    with ThreadPoolExecutor(1) as thread:
-        done = thread.submit(_answer, partial(work, on_event=events.append, cancel=cancel))
-        try:
-            count, message, told = 0, "starting", anyio.current_time()
-            while not done.done() or events:
-                if events:
-                    message = _words(events.popleft())
-                elif anyio.current_time() < told + HEARTBEAT_SECONDS:  # clients give up on a tool that stays silent
-                    await anyio.sleep(POLL_SECONDS)
-                    continue
-                count, told = count + 1, anyio.current_time()
-                await context.report_progress(count, message=message)
-        finally:
-            cancel.set()
-            with anyio.CancelScope(shield=True):
-                await anyio.to_thread.run_sync(done.exception)
-    return done.result()
-
-
-def _words(event: Progress) -> str:
-    if isinstance(event, Announced):
-        return "; ".join((event.run, *event.lines))
-    return f"round {event.round}, {event.label}: {event.state}" if isinstance(event, CallChanged) else event.line

@@ -31,6 +31,7 @@ def skill_files(form: Form) -> dict[str, str]:
     """Texts by their path under the agent's folder."""
     prefix = "" if form == "plugin" else PREFIX
     shared = {"claude": form != "agents", "prefix": prefix or "planproof:", "run_tools": ", ".join(RUN_TOOLS)}
+    shared["background"] = "" if form == "agents" else " --background"  # Codex's sandbox ends what a command leaves
     files = {}
     for path in sorted((TEMPLATES / "skills").glob("*.md")):
         if path.stem == IN_PLACE_OF_HOOK and form != "agents":
