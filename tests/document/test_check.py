@@ -88,6 +88,12 @@ def test_a_folder_skips_completed_plans_and_says_so(shop):
     assert check("docs/bad.md").exit_code == check("docs/archive").exit_code == 1
 
 
+def test_a_folder_does_not_follow_a_link_out_of_the_repository(shop, tmp_path):
+    (tmp_path / "private.md").write_text(BAD)
+    (shop.root / "docs/link.md").symlink_to(tmp_path / "private.md")
+    assert [plan.path for plan in check("docs").plans] == ["docs/bad.md", "docs/good.md"]
+
+
 def test_strict_and_ignore_come_from_flags_and_settings(shop):
     drift = "The limit is set in `src/limits.py`."
     assert check(stdin_text=drift).counts["warnings"] == 1

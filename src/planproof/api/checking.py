@@ -117,7 +117,7 @@ def _gather(
         elif not Path(target).is_dir():
             plans.append(_read(Path(target), repo))
         else:
-            paths = [path for path in plan_files(Path(target)) if not _is_blank(path)]
+            paths = [path for path in plan_files(Path(target)) if _belongs(path, Path(target), repo)]
             if not paths:
                 raise PlanproofError(f"{target} holds no Markdown or HTML plan. Name a plan, or another folder.")
             for path in paths:
@@ -130,9 +130,10 @@ def _gather(
     return list(unique.values()), [name for name in skipped if name not in unique]
 
 
-def _is_blank(path: Path) -> bool:
-    """An empty placeholder must not keep the rest of its folder from being checked."""
-    return path.stat().st_size <= 2
+def _belongs(path: Path, folder: Path, repo: Repo) -> bool:
+    """Not an empty placeholder, and not a link to a file that the user never named: it may have come with a clone."""
+    real = path.resolve()
+    return path.stat().st_size > 2 and (real.is_relative_to(folder.resolve()) or real.is_relative_to(repo.root))
 
 
 def _name(path: Path, repo: Repo) -> str:
