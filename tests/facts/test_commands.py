@@ -79,6 +79,7 @@ def test_a_command_inline_and_in_a_block(repo, command, expected):
         ("- Modify: `Makefile`\n\nRun `make docs`.", ["warning"]),
         ("Run `make docs` if it exists.", ["unverifiable"]),
         ("Run `make docs` (or `mkdocs build`).", ["warning"]),
+        ("```sh\nmake docs  # if there is one\n```", ["unverifiable"]),
         ("Then npm run format.", ["error"]),
         ("```sh\n# make docs\ncat <<EOF\nmake docs\nEOF\nmake test\n```", ["confirmed"]),
         ("```sh\ncd apps/web\nnpm run build\n```", ["confirmed"]),

@@ -39,6 +39,8 @@ def claims(project, files, plan):
         (NODE, "Parsing with `zod` takes 0.5 ms.", []),
         (GO, "The queue v2.4.1 client retries.", ["confirmed"]),
         (GO, "It needs `acme/queue` (v2.1.0 in go.mod).", ["error"]),
+        (GO, "Pinned for the queue: `other/tool@1.4.3`.", []),
+        (NODE, "Then `package.json` has `keywords`.", []),
         (GO, "**Language**: Go 1.23", ["confirmed"]),
         (GO, "**Language**: Go 1.21", ["warning"]),
         (GO, "The runtime has had this since Go 1.21.", []),

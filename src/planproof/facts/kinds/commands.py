@@ -59,7 +59,7 @@ def _is_described(command: Command) -> bool:
     if not isinstance(passage, Sentence):
         return False
     rest = passage.text[command.words[-1].to :][:REACH]
-    return bool(cue("create").search(passage.prose) or re.match(r"`\s*[—–:：(（-].{30}", rest))
+    return bool(cue("create").search(passage.prose) or re.match(r"`\s*(?:[—–:：-].{30}|[(（][^)）]{30})", rest))
 
 
 def _claim(command: Command, excerpt: Excerpt, word: Word, ruling: _Ruling) -> Claim:
@@ -190,6 +190,9 @@ class _Judge:
 def _in_doubt(passage: Passage, excerpt: Excerpt) -> bool:
     if isinstance(passage, Sentence):
         return (hedged(passage, excerpt) and not _has_fallback(passage, excerpt)) or negated(passage, excerpt)
+    remark = passage.text[excerpt.to : excerpt.to + REACH].partition("\n")[0].partition(" #")[2]
+    if cue("hedge_before").match(remark.lstrip()):
+        return True
     lead = passage.lead.prose if passage.lead else ""
     return lead.endswith((":", "：")) and bool(cue("hedge_before").search(lead))
 

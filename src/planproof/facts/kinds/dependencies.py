@@ -162,6 +162,8 @@ def _version(context: Context, index: _Index, sentence: Sentence, match: re.Matc
             return None
         if declared := [it for it in index.find(name[0]) if it.version]:
             break
+        if gap in ("@", "==") or ("/" in name[0] and re.fullmatch(_ADJACENT, gap)):
+            return None  # the version of a package that this repository does not declare
     else:
         return None
     excerpt = sentence.excerpt(name.start(), match.end())
