@@ -1,8 +1,6 @@
 """File contents out of git's object store, without a process for each."""
 
-import subprocess
 import threading
-import weakref
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -14,26 +12,12 @@ _CHUNK = 1 << 20
 
 
 class BlobReader:
-    """One `git cat-file` that starts at the first read and lives as long as this object."""
-
     def __init__(self, root: Path) -> None:
-        self._root = root
-        self._process: subprocess.Popen[bytes] | None = None
-        self._lock = threading.Lock()
+        self._cat_file = git.Dialogue(root, "cat-file", "--batch")
 
     def read(self, oid: str, limit: int) -> bytes | None:
-        """The blob, or None where it is missing or longer than `limit`."""
-        with self._lock:
-            if self._process is None or self._process.poll() is not None:
-                self._process = git.start(self._root, "cat-file", "--batch")
-                weakref.finalize(self, _end, self._process)
-            assert self._process.stdin and self._process.stdout
-            try:
-                self._process.stdin.write(f"{oid}\n".encode())
-                self._process.stdin.flush()
-            except BrokenPipeError:  # git gives up on a blob that a partial clone lacks
-                return None
-            return _next_blob(self._process.stdout, limit)
+        """The blob, or None where it is longer than `limit`, or missing as in a partial clone."""
+        return self._cat_file.ask(f"{oid}\n", lambda answer: _next_blob(answer, limit))
 
 
 def stream_blobs(root: Path, oids: Sequence[str], limit: int) -> Iterator[bytes | None]:
@@ -48,7 +32,7 @@ def stream_blobs(root: Path, oids: Sequence[str], limit: int) -> Iterator[bytes 
     finally:
         process.kill()
         feeder.join()
-        _end(process)
+        git.end(process)
 
 
 def _feed(pipe: IO[bytes], oids: Sequence[str]) -> None:
@@ -68,9 +52,3 @@ def _next_blob(pipe: IO[bytes], limit: int) -> bytes | None:
     data = pipe.read(size)
     pipe.read(1)
     return data
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    process.kill()
-    with suppress(BrokenPipeError), process:
-        pass

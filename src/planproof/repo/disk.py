@@ -1,10 +1,12 @@
 """Repositories whose files are on disk: a plain folder, and a git work tree."""
 
 import os
+import re
 import stat
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import IO
 
 from planproof.repo import git
 from planproof.repo.base import PRIVATE, Repo, normal
@@ -12,6 +14,7 @@ from planproof.repo.blobs import BlobReader
 
 # What nobody means by "the project's files", even where no .gitignore says so.
 _NEVER_WALKED = PRIVATE | {".hg", ".svn", ".tox", ".venv", "__pycache__", "node_modules"}
+_LARGE_TREE = 3000  # files
 
 
 class Folder(Repo):
@@ -91,6 +94,9 @@ class WorkTree(Folder):
     def __init__(self, root: Path) -> None:
         super().__init__(root)
         self._blobs = BlobReader(root)
+        self._check_ignore = git.Dialogue(
+            root, "check-ignore", "-z", "--stdin", "--verbose", "--non-matching", "--no-index"
+        )
         self._ignored: dict[str, bool] = {}
 
     @property
@@ -135,6 +141,25 @@ class WorkTree(Folder):
 
     def _ignores(self, path: str) -> bool:
         if path not in self._ignored:
-            asked = os.fsencode(f"./{path}\0")
-            self._ignored[path] = bool(git.attempt(self.root, "check-ignore", "-z", "--stdin", stdin=asked))
+            self._ignored[path] = (
+                not self.in_submodule(path) and self._check_ignore.ask(f"./{path}\0", _is_excluded) is True
+            )
         return self._ignored[path]
+
+    def narrow(self, paths: list[str], needles: list[bytes]) -> list[str]:
+        """Git reads a large tree on all cores, several times as fast as we can."""
+        if len(paths) < _LARGE_TREE or not all(needle.isascii() and b"\n" not in needle for needle in needles):
+            return paths
+        pattern = b"|".join(map(re.escape, needles))
+        try:
+            output = git.run(self.root, "grep", "-l", "-z", "-P", "--no-full-name", "-f", "-", stdin=pattern, ok=(0, 1))
+        except git.GitError:  # built without PCRE, or too many names for one pattern
+            return paths
+        kept = set(git.split(output)) | (self.files - self.tracked) | self._index.sparse.keys()
+        return [path for path in paths if path in kept]
+
+
+def _is_excluded(answer: IO[bytes]) -> bool:
+    """Read one answer of `check-ignore`: the source, the line, the rule and the path."""
+    fields = [b"".join(iter(lambda: answer.read(1) or b"\0", b"\0")) for _ in range(4)]
+    return bool(fields[2]) and not fields[2].startswith(b"!")

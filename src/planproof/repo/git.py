@@ -1,11 +1,18 @@
 """The one way to run git: bytes in and out, and nothing that writes, fetches or starts another program."""
 
+import io
 import os
 import subprocess
+import threading
+import weakref
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from typing import IO, TypeVar
 
 from planproof.errors import PlanproofError
 
+T = TypeVar("T")
 TIME_LIMIT = 300
 
 # A git hook exports GIT_DIR and its kin, which would point us at another repository. These only say where settings are.
@@ -35,6 +42,38 @@ def start(root: Path, *args: str, errors: int = subprocess.DEVNULL) -> subproces
         return subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors, env=env)
     except OSError as error:
         raise GitMissing(f"cannot run git: {error.strerror}. Install git and put it on PATH.") from error
+
+
+class Dialogue:
+    """One git process that answers question after question. It starts at the first, and lives as long as this object."""
+
+    def __init__(self, root: Path, *args: str) -> None:
+        self._root, self._args = root, args
+        self._process: subprocess.Popen[bytes] | None = None
+        self._lock = threading.Lock()
+
+    def ask(self, question: str, read_answer: Callable[[IO[bytes]], T]) -> T | None:
+        """The answer, or None where the question made git give up. The next one then gets a new process."""
+        with self._lock:
+            if self._process is None:
+                self._process = start(self._root, *self._args)
+                weakref.finalize(self, end, self._process)
+            questions, answers = self._process.stdin, self._process.stdout
+            assert questions and isinstance(answers, io.BufferedReader)
+            with suppress(BrokenPipeError):
+                questions.write(os.fsencode(question))
+                questions.flush()
+                if answers.peek(1):
+                    return read_answer(answers)
+            end(self._process)
+            self._process = None
+            return None
+
+
+def end(process: subprocess.Popen[bytes]) -> None:
+    process.kill()
+    with suppress(BrokenPipeError), process:
+        pass
 
 
 def run(root: Path, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:

@@ -8,7 +8,7 @@ from planproof.repo.base import Repo, as_text
 from planproof.repo.roles import is_searchable
 
 LARGEST_SEARCHED = 2 << 20  # anything larger is generated or data
-MOST_FILES = 200
+MOST_FILES = 500
 MOST_LINES = 50
 
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 
 from planproof.facts.context import Context
 from planproof.facts.kinds import (
+    additions,
     commands,
     dependencies,
     lines,
@@ -24,6 +25,7 @@ KINDS: tuple[Callable[[Context], Iterable[Claim]], ...] = (
     commands.check,
     dependencies.check,
     symbols.check,
+    additions.check,
     symbol_lines.check,
     members.check,
     signatures.check,

@@ -23,6 +23,18 @@ _SUBJECT = r"\s*(?:<noun>\s*)?(?:[(（]`_+`[)）]\s*)?(?:(?:[^`]|`_+`)*?(?:[(,;�
 _AFTERWARDS = re.compile(
     r"\b(?:verify|confirm|ensure|assert|check|expect\w*|until|after|so that|longer)\b|确[认保]|验证"
 )
+# Every cue of a table holds one of these. Looking for them first spares most plans the cost of compiling the table.
+_KEYS = {
+    "there_is_no": "there|no existing|no such|没有|不存在",
+    "does_not_exist": "t exist|t yet|t currently|t defined|不存在|未定义",
+    "lacks": "s no|have no|lacks|does|do not|don|没有|缺少|未定义",
+    "does_not_use": "does|never|调用|使用|引用",
+    "nothing_uses": "nothing|nobody|no one|no other|no production|no code|no call|no module|no file|no use|没有",
+    "unused": "unused|dead|unreferenced|never|anywhere|caller|call site|users|调用|使用|引用|死代码",
+    "only_used": "only|sole|只|仅|唯一",
+    "untested": "test|coverage|测",
+    "no_tests_for": "test",
+}
 
 
 def check(context: Context) -> Iterator[Claim]:
@@ -51,32 +63,41 @@ def _denial(names: PlanNames, name: Name) -> Callable[[], str | None] | None:
     """The look-up that settles what is denied of the name. It gives the evidence against, or None if it cannot tell."""
 
     def follows(table: str) -> re.Match[str] | None:
+        if not _may_say(table, name.left[-50:]):
+            return None
         return phrase(rf"<{table}>\s*(?:<article>\s*|any )?$").search(name.left[-70:])
 
     def precedes(table: str) -> str | None:
         """What comes after the cue, where the name is its subject."""
-        found = phrase(f"<{table}>").search(name.right)
+        found = phrase(f"<{table}>").search(name.right) if _may_say(table, name.right) else None
         return name.right[found.end() :] if found and phrase(_SUBJECT).fullmatch(name.right, 0, found.start()) else None
 
-    ends_here = bool(
-        phrase(
-            r"\s*(?:<noun>\s*)?(?:<now>|yet|anywhere|in the (?:code|repo)\w*)?\s*(?:$|[.,;:)—–。，；]|(?:and|so|but)\b)"
-        ).match(name.right)
-    )
-    is_subject = not phrase(r"<preposition>\s*(?:the )?$").search(name.left[-20:])
-    if (follows("there_is_no") and ends_here) or (is_subject and _is_plain(precedes("does_not_exist"))):
+    is_subject = not stance.follows_preposition(name)
+    if (follows("there_is_no") and _ends_here(name)) or (is_subject and _is_plain(precedes("does_not_exist"))):
         return partial(_is_defined, names, name)
-    if ends_here and (found := follows("lacks") or follows("does_not_use")):
+    if (found := follows("lacks") or follows("does_not_use")) and _ends_here(name):
         return partial(_is_in_subject, names, name, len(found[0]), bool(follows("lacks")))
-    if follows("nothing_uses") and ends_here:
+    if follows("nothing_uses") and _ends_here(name):
         return partial(_is_used, names, name, others=bool(re.search("else|other|其他", name.left[-40:])))
     if is_subject and _is_plain(precedes("unused")):
         return partial(_is_used, names, name, others=bool(re.search("other|其他", name.right[:40])))
     if is_subject and (rest := precedes("only_used")) is not None:
         return partial(_is_used_elsewhere, names, name, rest)
-    if (is_subject and _is_plain(precedes("untested"))) or (follows("no_tests_for") and ends_here):
+    if (is_subject and _is_plain(precedes("untested"))) or (follows("no_tests_for") and _ends_here(name)):
         return partial(_is_tested, names, name)
     return None
+
+
+def _may_say(table: str, prose: str) -> bool:
+    return any(key in prose for key in _KEYS[table].split("|"))
+
+
+def _ends_here(name: Name) -> bool:
+    """Whether nothing narrows what is denied, as "in the CLI" would."""
+    ending = (
+        r"\s*(?:<noun>\s*)?(?:<now>|yet|anywhere|in the (?:code|repo)\w*)?\s*(?:$|[.,;:)—–。，；]|(?:and|so|but)\b)"
+    )
+    return bool(phrase(ending).match(name.right))
 
 
 def _is_plain(rest: str | None) -> bool:

@@ -36,14 +36,23 @@ def _judge(names: PlanNames, quote: Quote, paths: list[str]) -> Claim:
     earlier = _squeezed(
         "".join(fence.text for fence in names.context.fences if fence.text and fence.line < quote.passage.line)
     )
-    for line in missing:
-        if _stands_in(line.text, earlier) or any(_is_abridged(line.text, names.symbols.text(path)) for path in paths):
+    is_pattern = quote.is_block and re.search(r"\b(?:each|all|every|pattern)\b|每个|所有", stance.label(quote.passage))
+    for line in () if is_pattern else missing:
+        if (
+            _ELLIPSIS.search(line.text)
+            or _stands_in(line.text, earlier)
+            or any(_is_abridged(line.text, names.symbols.text(path)) for path in paths)
+        ):
             continue
         if any(_stands_in(line.text, _squeezed(names.symbols.text(path))) for path in names.near):
             continue
         if nearest := _nearest(names, line, paths):
             where, text = nearest
-            if not quote.passage.done and not says("future", stance.label(quote.passage).partition(" ; ")[0]):
+            if (
+                not quote.passage.done
+                and names.ticked_files.isdisjoint(paths)
+                and not says("future", stance.label(quote.passage).partition(" ; ")[0])
+            ):
                 return verdict(
                     line,
                     "warning",

@@ -30,14 +30,21 @@ def _is_written_out(name: Name) -> bool:
 
 def _is_of_today(names: PlanNames, name: Name) -> bool:
     """Whether nothing suggests that these are the parameters which the plan gives the function."""
-    if stance.may_be_made(name) or stance.in_doubt(name):
+    if stance.is_made_in_clause(name) or names.is_ticked(name.word) or stance.in_doubt(name):
         return False
-    if stance.is_said_to_exist(name) or stance.is_presumed(name) or _in_before_column(name):
+    if _is_said(name) or (stance.is_presumed(name) and not stance.governed(name, "change")):
         return True
+    if stance.may_be_made(name):
+        return False
     clause = last_clause(name.left).removesuffix("after ") + first_clause(name.right)[:40]
     if says("change", clause) or stance.is_future(name) or "signature" in clause or "签名" in clause:
         return False
     return not names.in_code(name.word) and not any(map(stance.may_be_made, names.by_word[name.word]))
+
+
+def _is_said(name: Name) -> bool:
+    is_cited = any(mention.lines for mention in name.files) and not stance.governed(name, "change")
+    return stance.is_said_to_exist(name) or _in_before_column(name) or (is_cited and stance.in_survey(name.sentence))
 
 
 def _in_before_column(name: Name) -> bool:
@@ -51,10 +58,12 @@ def _judge(names: PlanNames, name: Name) -> Claim | None:
     def functions(found: list[Definition]) -> list[Definition]:
         return [it for it in found if it.parameters is not None]
 
-    if not names.near_home(name.word) and len(split_list(name.arguments or "")) < 2:
-        return None
+    is_declared = all(" " in item for item in split_list(name.arguments or ""))
+    is_meant = is_declared or name.files or _is_said(name) or stance.is_presumed(name)
+    if not is_meant and not names.near_definitions(name.word):
+        return None  # a call in passing is too weak a claim to search the repository for
     found = functions(names.definitions(name))
-    if found and not any(_fits(name, it) for it in found):
+    if found and not name.files and not any(_fits(name, it) for it in found):
         found += functions(names.symbols.definitions(name.word))  # it may be overloaded, or have a namesake
     if not found:
         return None
@@ -87,15 +96,18 @@ def _fits(name: Name, function: Definition) -> bool:
     strangers = [
         it for it in written if not any(_is_known(word, known) for word in re.findall(r"\w+", it.name or it.text))
     ]
-    if not strangers or any(it.name is None for it in real):
+    if any(it.name is None for it in real):
         return True
+    if not strangers:
+        order, given = [it.name for it in real], [it.name for it in written]
+        return given == order or sorted(map(str, given)) != sorted(map(str, order))
     required = sum(not it.optional for it in real)
     if required <= len(written) and (len(written) <= len(real) or any(it.variadic for it in real)):
         is_declared = all(" " in it.text for it in written)
-        return not (is_declared and len(strangers) == len(written) > 1)
+        return not (is_declared and (len(strangers) == len(written) > 1 or _is_said(name)))
     if len(written) > len(real):
-        return len(written) - len(strangers) >= len(real)
-    return len(written) < 2
+        return len(written) - len(strangers) >= len(real) and not _is_said(name)
+    return len(written) < 2 and not _is_said(name)
 
 
 def _is_known(word: str, known: str) -> bool:

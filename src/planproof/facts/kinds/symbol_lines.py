@@ -39,9 +39,11 @@ def _judge(names: PlanNames, name: Name) -> Claim | None:
         return None
     subject = next((it for it in reversed(name.group) if lines_of(text, it.word)), name)
     uses = lines_of(text, subject.word)
-    if not definitions and (not subject.is_distinct or any(_is_near(cited, line - 30, line + 30) for line in uses)):
+    if not definitions and (not subject.is_distinct or any(_is_near(cited, line - 15, line + 15) for line in uses)):
         return None  # where a name is only used, the line may be that of the code around it
     if stance.governed(name, "make") or stance.governed(name, "place") or _cites_something_else(names, name, text):
+        return None
+    if names.is_built(path):
         return None
     if name.file_first and not (definitions and language_of(path)):
         return None

@@ -1,4 +1,4 @@
-"""Names that a plan says are there, or adds: absent, in another file, or defined already."""
+"""Names that a plan takes to be there: absent, or in another file than it says."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from functools import partial
 from planproof.facts.context import Context, claim
 from planproof.facts.model import Claim
 from planproof.facts.names import Name, PlanNames, names_of, stance
-from planproof.facts.names.phrases import first_clause, last_clause, listed, lowered, phrase, says
+from planproof.facts.names.phrases import first_clause, last_clause, listed, phrase, says
 from planproof.facts.names.plan import WORD, files_of, parts_of
 from planproof.repo.roles import is_prose, is_test
 from planproof.repo.search import lines_of
@@ -17,59 +17,23 @@ from planproof.repo.symbols import language_of
 def check(context: Context) -> Iterator[Claim]:
     names = names_of(context)
     for name in names.all:
-        if found := _judge(names, name):
+        if name.is_distinct and (found := _judge(names, name)):
             yield found
 
 
 def _judge(names: PlanNames, name: Name) -> Claim | None:
-    if not name.is_distinct:
-        return None
+    paths = [path for mention in name.files for path in files_of(mention) if path in names.context.repo.files]
     if stance.is_defined_here(name):
-        return _judge_new(names, name)
-    if paths := [path for mention in name.files for path in files_of(mention) if path in names.context.repo.files]:
+        return None
+    if paths:
         return _judge_tied(names, name, paths)
     if name.files or (name.owner and name.owner[0].isupper()):
         return None  # a file that is not there is a claim of its own, and so is a type's member
     if stance.is_said_to_exist(name):
-        return _judge_anywhere(names, name, "said")
-    if stance.is_presumed(name):
-        return _judge_anywhere(names, name, "presumed")
-    if _keeps_existing_company(names, name):
-        return _judge_anywhere(names, name, "implied")
+        return _judge_said(names, name)
+    if stance.is_presumed(name) or _is_taken_for_granted(names, name):
+        return _judge_presumed(names, name)
     return None
-
-
-def _judge_new(names: PlanNames, name: Name) -> Claim | None:
-    """The plan adds the name to a file, which must not define it yet."""
-    verdict = partial(claim, "symbol", name.sentence, name.excerpt)
-    if not phrase(r"\s*(?:<noun>\s*)?(?:$|[(（,，.。:：—–]|(?:to|in|on|that|which|with)\b)").match(name.right):
-        return None  # "add `parse` tests"
-    for path in _destinations(names, name):
-        for found in names.symbols.defined_in(path, name.word):
-            is_callable = name.arguments is not None or says("noun", name.left[-20:] + name.right[:20])
-            alone = found.owner is None or found.owner == name.owner or _is_only_owner(names, path, found.owner)
-            if is_callable and alone and not found.local and not stance.in_doubt(name):
-                if name.sentence.done:
-                    return verdict("confirmed", f"ticked off, and defined at {found.where}", path=path)
-                evidence = f"already defined at {found.where}: {found.signature}"
-                return verdict("warning", evidence, path=path, intent="create")
-    return verdict("planned", "the plan adds it")
-
-
-def _destinations(names: PlanNames, name: Name) -> list[str]:
-    """The one file of this sentence, where that is what the name is added to."""
-    mentions = [mention for mention in names.context.mentions_in(name.sentence) if mention.form != "lines"]
-    if len(mentions) != 1 or mentions[0].status != "exists":
-        return []
-    before = lowered(name.sentence.prose[max(0, mentions[0].excerpt.at - 12) : mentions[0].excerpt.at])
-    is_place = re.search(r"(?:^|\b(?:to|in) |[在到]\s?)`?$", before)
-    return files_of(mentions[0]) if is_place else []
-
-
-def _is_only_owner(names: PlanNames, path: str, owner: str) -> bool:
-    """Whether one type has all the file's methods, so that a method added to the file is added to that type."""
-    outline = names.symbols.outline(path) or ()
-    return {it.owner for it in outline if it.kind == "function" and it.owner and not it.local} == {owner}
 
 
 def _judge_tied(names: PlanNames, name: Name, paths: list[str]) -> Claim | None:
@@ -80,55 +44,56 @@ def _judge_tied(names: PlanNames, name: Name, paths: list[str]) -> Claim | None:
     if all(map(is_prose, paths)) or len(paths) < len(name.files):
         return None
     missing = f"not in {listed(paths)}"
-    if not _is_placed_today(names, name, paths) or stance.in_doubt(name) or _has_variant(names, name, paths):
+    if not _is_placed_today(name) or stance.in_doubt(name) or _has_variant(names, name, paths):
         return verdict("unverifiable", f"{missing}; the plan may mean to put it there")
+    if names.is_taken_away(name.word):
+        return verdict("unverifiable", f"{missing}; a step that is ticked off may have removed it")
+    if names.in_code(name.word) and not names.home(name.word):
+        return verdict("planned", "the plan's own code has it")
     if names.home(name.word):
         return _judge_elsewhere(names, name, paths)
-    if any(map(stance.is_defined_here, names.by_word[name.word])) or names.in_code(name.word):
-        return verdict("planned", "the plan makes it")
-    cited = any(mention.lines for mention in name.files) and not name.file_first
-    if (
-        names.may_make(name.word)
-        and not (cited and not stance.is_made_in_clause(name))
-        and not stance.is_said_to_exist(name)
-    ):
+    if any(map(stance.is_defined_here, names.by_word[name.word])):
+        return verdict("planned", "the plan adds it")
+    if name.is_cited or stance.is_said_to_exist(name):
+        is_open = any(map(stance.is_made_in_clause, names.by_word[name.word]))
+    elif stance.is_presumed(name) or stance.in_survey(name.sentence) or says("defined", name.tie):
+        is_open = names.may_make(name.word) and not (stance.is_presumed(name) and names.is_passing(name.word))
+    else:
+        is_open = names.may_make(name.word) or not names.is_passing(name.word) or _is_new_ground(names, name)
+    if is_open:
         return verdict("unverifiable", f"{missing}; the plan may mean to make it")
-    is_said = cited or stance.is_said_to_exist(name) or stance.is_presumed(name) or stance.in_survey(name.sentence)
-    if not is_said and (not names.is_passing(name.word) or _is_new_ground(names, name)):
-        return verdict("unverifiable", f"{missing}; the plan may mean to make it")
-    is_sure = cited and all(map(language_of, paths)) and not names.may_make(name.word)
+    is_sure = name.is_cited and all(map(language_of, paths)) and names.is_passing(name.word)
+    is_sure = is_sure and (stance.in_survey(name.sentence) or not says("make", name.left + name.right))
     return _absent(names, name, paths, f"{missing}, nor anywhere else in the code", is_sure=is_sure)
 
 
-def _is_placed_today(names: PlanNames, name: Name, paths: list[str]) -> bool:
+def _is_placed_today(name: Name) -> bool:
     """Whether "`name` in `file`" tells where it is. Far more often it tells where it is to go."""
-    if stance.is_future(name) and not any(mention.lines for mention in name.files):
-        return False
-    if name.files[0].continues and name.files[0].continues.passage is not name.sentence:
+    mention = name.files[0]
+    if mention.continues and mention.continues.passage is not name.sentence:
         return False  # bare line numbers, and the file is only a guess
+    if stance.is_future(name) and not mention.lines:
+        return False
     if says("defined", name.tie + _after_file(name)):
         return not stance.is_made_in_clause(name)
     if name.file_first:
-        return stance.is_said_to_exist(name) or stance.in_survey(name.sentence)
-    if not phrase(r"(?:\s*<noun>|\s*(?:pattern|precedent|logic|check))?\s*(?:[(（—–@在于]|at |in |from )").match(
-        name.tie
-    ):
+        is_owned = bool(re.search(r"'s|的|exports|defines|has", name.tie))
+        is_said = stance.is_said_to_exist(name) or stance.is_presumed(name) or stance.in_survey(name.sentence)
+        return is_said or (is_owned and not stance.may_be_made(name))
+    locative = r"(?:\s*<noun>|\s*(?:pattern|precedent|logic|check))?\s*(?:[(（—–@在于]|at |in |from )"
+    if not phrase(locative).match(name.tie):
         return False
-    if stance.governed(name, "place", gap=1) and not ("from" in name.tie and stance.governed(name, "take", gap=1)):
-        return stance.is_said_to_exist(name) and "(" in name.tie
-    if any(mention.lines for mention in name.files):
-        return stance.is_presumed(name) or not stance.governed(name, "make")
-    if "from" in name.tie and not stance.governed(name, "take", gap=1):
-        return stance.is_said_to_exist(name)
-    if name.left.endswith(("(", "（")) and not stance.may_be_made(name):
-        return True  # an aside that points at the code
-    if stance.is_said_to_exist(name) or stance.is_presumed(name) or stance.in_survey(name.sentence):
+    if "from" in name.tie:
+        return stance.governed(name, "take", gap=1) or stance.is_said_to_exist(name) or stance.is_presumed(name)
+    if stance.governed(name, "place", gap=2) or stance.is_made_in_clause(name):
+        return "(" in name.tie and (stance.is_said_to_exist(name) or stance.governed(name, "take"))
+    if mention.lines or stance.is_said_to_exist(name) or stance.is_presumed(name) or stance.in_survey(name.sentence):
         return True
-    return not stance.may_be_made(name) and not any(map(names.context.changes, paths))
+    return not stance.may_be_made(name) and not says("place", re.split(r"[(（,，;]", name.left)[-1])
 
 
 def _after_file(name: Name) -> str:
-    """ ", where it is defined" and the like."""
+    """What follows the file in ", where it is defined"."""
     to = name.files[-1].excerpt.to
     found = re.match(r"`?,? \(?where (?:it is|it's|they are|it) \w+", name.sentence.prose[to : to + 40])
     return found[0] if found else ""
@@ -136,72 +101,79 @@ def _after_file(name: Name) -> str:
 
 def _judge_elsewhere(names: PlanNames, name: Name, paths: list[str]) -> Claim:
     verdict = partial(claim, "symbol", name.sentence, name.excerpt)
-    homes = [it for it in names.symbols.definitions(name.word) if not it.local and not is_test(it.path)]
-    is_own = all(it.kind != "variable" or it.owner is None for it in homes)
-    around = names.context.mentions_in(name.sentence)
+    homes = [it for it in names.definitions(name) if not it.local and not is_test(it.path)]
+    homes = [it for it in homes if it.kind != "variable" or it.owner is None]
     is_meant = any(  # another citation in the sentence may be the one for this name
         it.path in files_of(mention)
         or (mention.form == "lines" and mention.lines[0][0] <= it.line <= mention.lines[0][1])
         for it in homes
-        for mention in around
+        for mention in names.context.mentions_in(name.sentence)
     )
-    if not homes or len({it.path for it in homes}) > 2 or not is_own or is_meant or _may_move(names, name, paths):
+    may_move = any(map(names.context.changes, paths)) and any(map(stance.is_made_in_clause, names.by_word[name.word]))
+    if not homes or len({it.path for it in homes}) > 2 or is_meant or may_move or all(map(is_test, paths)):
         return verdict("unverifiable", f"not in {listed(paths)}, but in {names.home(name.word)}")
     return verdict("warning", f"not in {listed(paths)}; it is defined at {listed([it.where for it in homes])}")
 
 
-def _may_move(names: PlanNames, name: Name, paths: list[str]) -> bool:
-    """Whether the plan may be what brings the name to these files."""
-    return any(map(names.context.changes, paths)) and any(map(stance.is_made_in_clause, names.by_word[name.word]))
+def _judge_said(names: PlanNames, name: Name) -> Claim | None:
+    """The plan says in so many words that the name is there."""
+    if not names.near_home(name.word):
+        others = (other for other in names.by_word[name.word] if other is not name)
+        if any(map(stance.is_made_in_clause, others)) or stance.is_made_in_clause(name) or names.defines(name.word):
+            return None
+    is_sure = names.is_parsed and stance.governed(name, "existing") and names.is_passing(name.word)
+    return _look_up(names, name, is_sure=is_sure)
 
 
-def _judge_anywhere(names: PlanNames, name: Name, how: str) -> Claim | None:
+def _judge_presumed(names: PlanNames, name: Name) -> Claim | None:
+    """Only the plan's silence says that the name is there, so it must be silent about it everywhere."""
+    if not names.near_home(name.word):
+        is_made = stance.is_made_in_clause(name) if stance.is_presumed(name) else stance.may_be_made(name)
+        may_be_foreign = name.word[0].isupper() and name.arguments is None and not names.has_kin(name.word)
+        if (
+            is_made
+            or may_be_foreign
+            or not names.is_passing(name.word)
+            or (not names.home(name.word) and _is_new_ground(names, name))
+        ):
+            return None
+    return _look_up(names, name, is_sure=False)
+
+
+def _look_up(names: PlanNames, name: Name, *, is_sure: bool) -> Claim:
     verdict = partial(claim, "symbol", name.sentence, name.excerpt)
     if home := names.near_home(name.word):
         return verdict("confirmed", f"stands in {home}", path=home)
-    if names.may_make(name.word) and (how != "said" or names.in_code(name.word) or _is_made_elsewhere(names, name)):
-        return None
-    is_foreign = name.owner or says("foreign", last_clause(name.left) + first_clause(name.right))
-    if (
-        is_foreign
-        or stance.in_doubt(name)
-        or stance.is_future(name)
-        or (how != "said" and not names.is_passing(name.word))
-    ):
+    is_foreign = says("foreign", last_clause(name.left) + first_clause(name.right))
+    is_foreign = is_foreign or bool(name.owner and not names.is_own_module(name.owner))
+    if is_foreign or stance.in_doubt(name) or stance.is_future(name) or names.is_taken_away(name.word):
         return verdict("unverifiable", "not in the files that the plan names, and the wording leaves it open")
     if home := names.home(name.word):
         return verdict("confirmed", f"stands in {home}", path=home)
-    if how != "said" and _is_new_ground(names, name):
-        return verdict("unverifiable", "not in the code, like other names beside it")
+    if not names.near:
+        return verdict("unverifiable", "not in the code, but then the plan names no file that is")
     if _has_variant(names, name, names.near):
         return verdict("unverifiable", "the code has it only in another spelling")
     if document := names.document_with(name.word):
         return verdict("unverifiable", f"not in the code, but {document} speaks of it")
-    is_sure = how == "said" and names.is_parsed and stance.governed(name, "existing") and not names.may_make(name.word)
     return _absent(names, name, names.near, "nowhere in the code, and the plan does not add it", is_sure=is_sure)
 
 
-def _is_new_ground(names: PlanNames, name: Name) -> bool:
-    """Whether the name shares its sentence with others that are not there, or its words with the plan's new files."""
-    beside = (it for it in names.by_sentence[name.sentence] if it.is_distinct and it.word != name.word)
-    return not all(names.home(it.word) for it in beside) or not names.new_words.isdisjoint(parts_of(name.word))
-
-
-def _is_made_elsewhere(names: PlanNames, name: Name) -> bool:
-    return any(other is not name and stance.may_be_made(other) for other in names.by_word[name.word])
-
-
-def _keeps_existing_company(names: PlanNames, name: Name) -> bool:
-    """Whether a name that the plan never explains is listed among names of its own kind that are all there."""
-    if not names.is_passing(name.word) or names.near_home(name.word) or says("make", stance.label(name.sentence)):
+def _is_taken_for_granted(names: PlanNames, name: Name) -> bool:
+    """Whether a name that the plan never explains stands where only one that is there would make sense."""
+    if not names.is_passing(name.word) or names.near_home(name.word) or stance.may_be_made(name):
         return False
+    is_callable = name.arguments is not None or (name.word[0].islower() and "_" not in name.word)
+    if is_callable and (stance.in_survey(name.sentence) or stance.governed(name, "rely")):
+        return names.has_kin(name.word)
     company = [other for other in name.group if other is not name]
-    if not company and name.sentence.kind == "item" and name.sentence.text.startswith(f"`{name.excerpt.text}`"):
+    if not company and name.sentence.kind == "item" and name.excerpt.at == 1 and not name.right.strip():
         company = [other for other in names.item_heads(name.sentence.lead) if other is not name]
+    elif says("make", stance.label(name.sentence)):
+        return False
     alike = [other for other in company if _style(other) == _style(name)]
     return (
         bool(alike)
-        and not stance.may_be_made(name)
         and all(names.near_home(other.word) for other in company)
         and all(any(it.kind == "function" for it in names.near_definitions(other.word)) for other in alike[:2])
     )
@@ -209,6 +181,13 @@ def _keeps_existing_company(names: PlanNames, name: Name) -> bool:
 
 def _style(name: Name) -> tuple[bool, ...]:
     return name.word[0].isupper(), name.word.isupper(), "_" in name.word, name.arguments is None
+
+
+def _is_new_ground(names: PlanNames, name: Name) -> bool:
+    """Whether the name shares its sentence with others that are unexplained, or its words with the plan's new files."""
+    beside = (it for it in names.by_sentence[name.sentence] if it.is_distinct and it.word != name.word)
+    unexplained = (it for it in beside if not names.may_make(it.word) and not names.home(it.word))
+    return not names.new_words.isdisjoint(parts_of(name.word)) or any(unexplained)
 
 
 def _has_variant(names: PlanNames, name: Name, paths: list[str]) -> bool:
@@ -224,6 +203,6 @@ def _absent(names: PlanNames, name: Name, paths: list[str], evidence: str, *, is
     nearest = process.extractOne(name.word, sorted(words), scorer=fuzz.ratio, score_cutoff=72)
     correction = name.excerpt.text.replace(name.word, nearest[0]) if nearest else None
     evidence += f"; the nearest name is {nearest[0]}" if nearest else ""
-    return claim(
-        "symbol", name.sentence, name.excerpt, "error" if is_sure else "warning", evidence, correction=correction
-    )
+    if is_sure and not name.sentence.done:
+        return claim("symbol", name.sentence, name.excerpt, "error", evidence, correction=correction)
+    return claim("symbol", name.sentence, name.excerpt, "warning", evidence, correction=correction)

@@ -43,13 +43,25 @@ def _stated(name: Name) -> _Stated | None:
         return _Stated(name, name.value.strip(), name.excerpt, is_default=False)
     start = name.files[-1].excerpt.to if name.files and not name.file_first else to
     text = lowered(sentence.text[max(start, to) : max(start, to) + 90])
-    if re.search(r'[\d"]|true|false|default|默认', text[:50]):
+    if re.match(r"`?\)?[^`]{0,50}?(?:(?<![\w.#-])\d|\"|true|false|default|默认|currently)", text):
         link = r"`?\)?\s*(?:<noun>\s*)?(?P<link>(?:(?:[(（,，:：=]|which|<value_is>|<default>|<now>|from)\s*){1,5})"
         found = phrase(link + _LITERAL).match(text)
         if found and (literal := found.lastgroup) and found["link"].strip(",，:： ") not in ("", "at", "from"):
             value_at, value_to = (max(start, to) + place for place in found.span(literal))
             excerpt = sentence.excerpt(at - 1, value_to + (literal != "bare"))
             return _Stated(name, sentence.text[value_at:value_to], excerpt, says("default", found["link"]))
+        loose = phrase(rf"`?[^`;。]{{0,50}}?(?P<link><default>|currently|目前是?|当前[是为]?)\s*{_LITERAL}").match(text)
+        if loose and (literal := loose.lastgroup):
+            value_at, value_to = (max(start, to) + place for place in loose.span(literal))
+            excerpt = sentence.excerpt(at - 1, value_to + (literal != "bare"))
+            return _Stated(name, sentence.text[value_at:value_to], excerpt, says("default", loose["link"]))
+    if name.left.endswith(("(", "（")) and name.right.startswith((")", "）", ",", " in ")):
+        left = max(0, at - 40)
+        found = re.search(
+            r"(?<![\w.:#-])(\d[\d_,.]*\s?(?:[a-zA-Z]{1,3}\b)?)(?:[ -][a-z]+)? ?[(（]`$", sentence.text[left:at]
+        )
+        if found and name.word.isupper():
+            return _Stated(name, found[1].strip(), sentence.excerpt(left + found.start(), to + 1), is_default=False)
     if name.right.startswith((" is unset", " is not set", " is empty", " is missing")):
         left = max(0, at - 90)
         found = phrase(rf"<default>\s*{_LITERAL} (?:when|if) `$").search(lowered(sentence.text[left:at]))
@@ -63,11 +75,16 @@ def _stated(name: Name) -> _Stated | None:
 def _judge(names: PlanNames, stated: _Stated) -> Claim | None:
     name = stated.name
     said_now = says("now", lowered(name.sentence.prose[max(0, stated.excerpt.at - 60) : stated.excerpt.to + 12]))
+    if names.is_ticked(name.word):
+        return None
+    if name.value and not (said_now or names.near_home(name.word)):
+        return None  # most often a variable to set for a run
     if stance.is_defined_here(name) or not _is_literal(stated.value) or (not said_now and _is_proposed(names, name)):
         return None
     tied = [path for mention in name.files for path in files_of(mention)]
     settings = _settings(names, name.word, tied) or _settings(names, name.word, names.near)
-    if not any(_agrees(stated, it) for it in settings):
+    could_refute = stated.is_default or name.word.isupper() or any(it.is_constant for it in settings)
+    if could_refute and not any(_agrees(stated, it) for it in settings):
         settings = settings + _settings(names, name.word, list(names.symbols.find(name.word).lines))
     if agreeing := next((it for it in settings if _agrees(stated, it)), None):
         return claim(

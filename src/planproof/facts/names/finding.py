@@ -26,7 +26,9 @@ _MORE_FILES = re.compile(r"`?\s*(?:[,/+&;、，和]|,? ?and)\s*`?")
 _THEN_FILE = re.compile(
     r"(?P<words>(?: ?[\w'-]+){0,4}?)\s*(?:(?P<bracket>[(（](?:see |in |at |见\s?|[a-z]+ (?:in|at) )?)|(?P<at> (?:in|at|from) |[在于])|[—–@] )\s*`?"
 )
-_THEN_NAME = re.compile(r"`?(?:\s*[:：(（—–→-]|'s|\s*(?:[中里]的?|的))?\s*(?:the )?")
+_THEN_NAME = re.compile(
+    r"`?(?:\s*[:：(（—–→-]|'s|\s*(?:[中里]的?|的)|(?: already)? (?:exports|defines|has)|[,:] (?:update|modify|remove|delete|rename|refactor))?\s*(?:the |an? )?(?:existing |已有的|现有的)?"
+)
 _MOST_GROUPED = 30
 
 
@@ -48,6 +50,16 @@ class Name:
     @property
     def full(self) -> str:
         return f"{self.owner}.{self.word}" if self.owner else self.word
+
+    @property
+    def written(self) -> str:
+        """As the plan spells it, without its arguments."""
+        return self.excerpt.text.partition("(")[0].strip() or self.word
+
+    @property
+    def is_cited(self) -> bool:
+        """Whether a file and a line follow it, which plans only give for what they have seen."""
+        return not self.file_first and any(mention.lines for mention in self.files)
 
     @cached_property
     def is_distinct(self) -> bool:

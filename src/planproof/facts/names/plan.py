@@ -3,15 +3,18 @@
 import re
 from collections import defaultdict
 from functools import cached_property
+from itertools import pairwise
 
 from planproof.facts.context import Context
 from planproof.facts.mentions import Mention
 from planproof.facts.names import stance
 from planproof.facts.names.finding import Name, find_names
-from planproof.facts.text import Passage
-from planproof.repo.roles import is_prose, is_searchable
+from planproof.facts.names.phrases import says
+from planproof.facts.text import Passage, Step
+from planproof.repo.roles import is_prose, is_searchable, is_test
 from planproof.repo.search import Hits, search
 from planproof.repo.symbols import Definition, Symbols, language_of
+from planproof.repo.symbols.sketch import may_define
 
 WORD = re.compile(r"[A-Za-z_$][A-Za-z0-9_$]*")
 _MOST_CANDIDATES = 8
@@ -87,7 +90,9 @@ class PlanNames:
 
     def home(self, word: str) -> str | None:
         """Any source file that holds the word."""
-        return self.near_home(word) or next(iter(self.symbols.find(word).lines), None)
+        return self.near_home(word) or next(
+            iter((self.symbols.find_in_source(word) or self.symbols.find(word)).lines), None
+        )
 
     def definitions(self, name: Name) -> list[Definition]:
         """What a name stands for: in the file that it is tied to, else in the plan's files, else anywhere."""
@@ -129,6 +134,58 @@ class PlanNames:
     def in_code_with(self, word: str, other: str) -> bool:
         """Whether one block of the plan's code has both words."""
         return self.in_code(word) and any(word in it.text and other in it.text for it in self.context.fences)
+
+    def defines(self, word: str) -> bool:
+        """Whether the plan's code, or a plan that goes with it, may define the word."""
+        if not self.in_code(word):
+            return False
+        blocks = [fence.text for fence in self.context.fences if word in fence.text]
+        return not blocks or any(may_define(text, word) for text in blocks)
+
+    def is_ticked(self, word: str) -> bool:
+        return any(name.sentence.done for name in self.by_word.get(word, ()))
+
+    def is_taken_away(self, word: str) -> bool:
+        """Whether a step that is ticked off may have removed or renamed it."""
+        return any(it.sentence.done and says("undo", it.left + it.right) for it in self.by_word.get(word, ()))
+
+    def is_built(self, path: str) -> bool:
+        """Whether a ticked step's work is in the file, and so has moved its lines."""
+        added = (name.word for name in self.all if name.is_distinct and stance.is_defined_here(name))
+        return path in self.ticked_files and any(self.symbols.holds(path, word) for word in added)
+
+    @cached_property
+    def ticked_files(self) -> set[str]:
+        """Files that ticked steps change, so that what the plan quotes of them may be out of date."""
+        steps = {sentence.step for sentence in self.context.sentences if sentence.done and sentence.step.index}
+        ticked = (it for it in self.context.mentions if it.passage.done or it.passage.step in steps)
+        return {path for mention in ticked if mention.intent != "cite" for path in files_of(mention)}
+
+    def changed_in(self, step: Step) -> list[str]:
+        return list(self._changed_by_step.get(step, ()))
+
+    @cached_property
+    def _changed_by_step(self) -> dict[Step, dict[str, None]]:
+        changed: dict[Step, dict[str, None]] = defaultdict(dict)
+        for mention in self.context.mentions:
+            if mention.intent in ("modify", "create") and mention.path and not is_test(mention.path):
+                changed[mention.passage.step][mention.path] = None
+        return changed
+
+    def is_own_module(self, word: str) -> bool:
+        """Whether a qualifier names a folder, a file or a type among the plan's files, and so not a library."""
+        in_paths = any(word in re.split(r"[/.]", path)[-3:-1] for path in self.near)
+        return in_paths or any(it.kind == "type" for it in self.near_definitions(word))
+
+    def has_kin(self, word: str) -> bool:
+        """Whether the plan's files use the name's last two words together. A library's names seldom fit so well."""
+        parts = parts_of(word)
+        pairs = {f"{first}{joint}{second}" for first, second in pairwise(parts) for joint in ("", "_")}
+        return len(parts) > 2 and any(pair in text for text in self._near_lowered for pair in pairs)
+
+    @cached_property
+    def _near_lowered(self) -> list[str]:
+        return [self.symbols.text(path).lower() for path in self.near if language_of(path)]
 
     def may_make(self, word: str) -> bool:
         """Whether anything in the plan can be read as making this name."""

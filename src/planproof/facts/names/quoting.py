@@ -32,7 +32,7 @@ def find_quotes(context: Context) -> Iterator[Quote]:
     def sources(passage: Passage) -> list[str]:
         """The files named nearest to the passage, and then the others of its step."""
         around = [passage, *stance.leads(passage)]
-        mentions = [mention for it in around for mention in context.mentions_in(it)]
+        mentions = [mention for it in around for mention in context.mentions_in(it) if mention.form != "command"]
         if mentions and not any(map(files_of, mentions)):
             return []  # it is about a file that is not there yet
         paths = dict.fromkeys(path for mention in mentions for path in files_of(mention))
@@ -41,7 +41,7 @@ def find_quotes(context: Context) -> Iterator[Quote]:
         return [path for path in paths if path in context.repo.files][:_MOST_FILES]
 
     for fence in context.fences:
-        if fence.language not in _NOT_SOURCE and (lines := list(_current_lines(fence))):
+        if fence.language not in _NOT_SOURCE and "──" not in fence.text and (lines := list(_current_lines(fence))):
             yield Quote(fence, lines, sources(fence), is_block=True)
     for sentence in context.sentences:
         for code in sentence.codes:
@@ -74,7 +74,11 @@ def _current_lines(fence: Fence) -> Iterator[Excerpt]:
 
 def _introduces_current(lead: str) -> bool:
     clause = last_clause(lead)
-    if says("quote_not", clause) or not says("quote_lead", clause):
+    if (
+        says("quote_not", clause)
+        or re.search(r"[a-z_`] (?:change|replace)\W*$", clause)
+        or not says("quote_lead", clause)
+    ):
         return False
     # "Replace `f`:" is followed by its replacement. "Replace:", "change it from:" and "currently reads:" are not.
     ending = r"(?:<quote_lead>(?: (?:this|these|the|following|code|lines?|block|text|implementation|reads?|is|has|contains))*|代码|实现)"
@@ -85,7 +89,7 @@ def _introduces_current(lead: str) -> bool:
 
 def _is_current(sentence: Sentence, code: Excerpt) -> bool:
     left = lowered(sentence.prose[max(0, code.at - 50) : code.at - 1])
-    is_said = phrase(r"<now>(?: ?[a-z]+| ?[^\x00-\x7f]){0,3}:? ?$").search(left)
+    is_said = phrase(r"<now>(?: ?[a-z]+| ?[^\x00-\x7f]){0,4}:? ?$").search(left)
     if not is_said or says("make", is_said[0]) or hedged(sentence, code):
         return False
     return not negated(sentence, code) or "instead of" in left or "rather than" in left

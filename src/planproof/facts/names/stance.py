@@ -9,7 +9,7 @@ from planproof.facts.text import Passage, Sentence
 from planproof.facts.wording import REACH, cue, hedged, negated
 
 _ARROW = re.compile(r"(?:→|->|=>|⇒)\s*$")
-_NEW = re.compile(r"\s*(?:[(（—–:-]\s*|is |are |为|是)(?:an? )?(?:new\b|added\b|新)")
+_NEW = re.compile(r"\s*(?:[(（—–:-]\s*|is |are |为|是)(?:an? )?(?:(?:new|added)(?: \w+)?\s*(?:$|[^\w\s-])|新)")
 _PLACEHOLDER = re.compile(r"[a-z]X(?:[A-Z][a-z]|$)|[Xx]xx|XXX|(?:^|_)(?:foo|bar)(?![a-z])|Foo(?![a-z])|_[XN](?:_|$)")
 _WORD = re.compile(r"[a-z][a-z'’-]*|[^\s\x00-\x7f]{1,4}|\S")
 
@@ -53,8 +53,13 @@ def may_be_made(name: Name) -> bool:
         return True
     if says("make", name.left):
         renames = re.search(r"renam|split|extract|chang|replac|convert", name.left)
-        return bool(renames) or not phrase(r"<preposition>\s*(?:the )?$").search(name.left[-20:])
+        return bool(renames) or not follows_preposition(name)
     return False
+
+
+def follows_preposition(name: Name) -> bool:
+    left = name.left[-20:].rstrip().removesuffix(" the")
+    return any(found.end() == len(left) for found in phrase("<preposition>").finditer(left))
 
 
 def is_made_in_clause(name: Name) -> bool:
@@ -78,7 +83,8 @@ def is_presumed(name: Name) -> bool:
 
 def in_survey(passage: Passage) -> bool:
     """Whether the passage stands in a description of the code as it is."""
-    return says("survey", label(passage)) and not says("make", label(passage))
+    words = label(passage)
+    return says("survey", words) and not says("make", words)
 
 
 def is_future(name: Name) -> bool:
@@ -88,11 +94,11 @@ def is_future(name: Name) -> bool:
 def in_doubt(name: Name) -> bool:
     """Whether the name is an example, a guess, denied, or of another time or project."""
     sentence, first, last = name.sentence, name.group[0].excerpt, name.group[-1].excerpt
-    return (
-        bool(_PLACEHOLDER.search(name.word))
-        or hedged(sentence, first)
-        or negated(sentence, first)
-        or (last is not first and (hedged(sentence, last) or negated(sentence, last)))
-        or bool(cue("elsewhere").search(last_clause(name.left)))
-        or any(cue("out_of_scope").search(heading) for heading in sentence.headings[-2:])
+    if _PLACEHOLDER.search(name.word) or cue("elsewhere").search(last_clause(name.left)):
+        return True
+    if name.is_cited or is_said_to_exist(name):  # an "if" or a "not" elsewhere in the clause does not take that back
+        guess = phrase(r"[^`]{0,24}(?:`_+`[^`]{0,12})?<guess>").match(name.right)
+        return bool(guess) or governed(name, "example", gap=2) or governed(name, "denial", gap=1)
+    return any(hedged(sentence, it) or negated(sentence, it) for it in {first, last}) or any(
+        cue("out_of_scope").search(heading) for heading in sentence.headings[-2:]
     )

@@ -1,7 +1,6 @@
 """Questions about a repository's symbols. Nothing is read, searched or parsed before it is needed, or twice."""
 
 from collections.abc import Iterable
-from functools import cached_property
 
 from planproof.repo.base import Repo
 from planproof.repo.roles import is_prose, is_searchable, is_test, is_vendored
@@ -9,9 +8,12 @@ from planproof.repo.search import Hits, places_of, search
 from planproof.repo.symbols.languages import language_of
 from planproof.repo.symbols.model import Definition
 from planproof.repo.symbols.parsing import definitions_in
-from planproof.repo.symbols.sketch import may_define
+from planproof.repo.symbols.sketch import declares, may_define, parts_around, top_level_starts
 
 MOST_PARSED = 12  # files for one name
+_PARSED_WHOLE = 8000  # characters
+# Languages in which a declaration that starts its line is inside no other.
+_FLAT = (".py", ".go", ".rs", ".ts", ".tsx", ".js", ".jsx", ".mjs", ".cjs")
 
 
 class Symbols:
@@ -19,14 +21,10 @@ class Symbols:
         self.repo = repo
         self._texts: dict[str, str] = {}
         self._outlines: dict[str, list[Definition] | None] = {}
-        self._hits: dict[str, Hits] = {}
+        self._defined: dict[tuple[str, str], list[Definition]] = {}
+        self._starts: dict[str, list[int]] = {}
+        self._hits: dict[bool, dict[str, Hits]] = {True: {}, False: {}}
         self._expected: set[str] = set()
-
-    @cached_property
-    def code_files(self) -> list[str]:
-        """Source, then settings and data: everything but documents."""
-        paths = sorted(path for path in self.repo.files if not is_prose(path) and is_searchable(path))
-        return sorted(paths, key=lambda path: language_of(path) is None)
 
     def text(self, path: str) -> str:
         """The file's text; empty where it has none."""
@@ -50,19 +48,44 @@ class Symbols:
 
     def defined_in(self, path: str, name: str) -> list[Definition]:
         """The file's definitions of that name, other than a function's own variables."""
-        if path not in self._outlines and not self.may_define(path, name):
-            return []
-        return [it for it in self.outline(path) or () if it.name == name and (not it.local or it.kind != "variable")]
+        if (path, name) not in self._defined:
+            found = self._outlines.get(path) or self._parse_for(path, name) or ()
+            self._defined[path, name] = [
+                it for it in found if it.name == name and (not it.local or it.kind != "variable")
+            ]
+        return list(self._defined[path, name])
+
+    def _parse_for(self, path: str, name: str) -> list[Definition] | None:
+        if not self.may_define(path, name):
+            return None
+        text = self.text(path)
+        if len(text) < _PARSED_WHOLE or not path.endswith(_FLAT):
+            return self.outline(path)
+        if path not in self._starts:
+            self._starts[path] = top_level_starts(text)
+        part = parts_around(text, name, self._starts[path])
+        return definitions_in(path, part) if 3 * len(part) < 2 * len(text) else self.outline(path)
 
     def expect(self, names: Iterable[str]) -> None:
         """Name what may be asked of `find` later, so that a single pass serves it all. This costs nothing."""
         self._expected.update(names)
 
+    def find_in_source(self, name: str) -> Hits:
+        """Where the name stands in the languages that are parsed."""
+        return self._search(name, parsed=True)
+
     def find(self, name: str) -> Hits:
-        """Where the name stands in source and settings; documents do not count."""
-        if name not in self._hits:
-            self._hits |= search(self.repo, {name, *self._expected} - self._hits.keys(), self.code_files)
-        return self._hits[name]
+        """Where the name stands in source, and then in settings and data. Documents do not count."""
+        source, rest = self._search(name, parsed=True), self._search(name, parsed=False)
+        return Hits(source.lines | rest.lines, source.more or rest.more)
+
+    def _search(self, name: str, *, parsed: bool) -> Hits:
+        hits = self._hits[parsed]
+        if name not in hits:
+            paths = (path for path in self.repo.files if (language_of(path) is not None) == parsed)
+            chosen = sorted(path for path in paths if not is_prose(path) and is_searchable(path))
+            hits |= search(self.repo, {name, *self._expected} - hits.keys(), chosen)
+        return hits[name]
 
     def definitions(self, name: str, near: Iterable[str] = ()) -> list[Definition]:
         """The definitions of a name, or of `Owner.name`. Where files in `near` have any, the rest is not searched."""
@@ -71,7 +94,11 @@ class Symbols:
 
         def among(paths: Iterable[str]) -> list[Definition]:
             likely = (path for path in paths if self.may_define(path, name))
-            chosen = [path for path in likely if not owner or self.holds(path, owner)][:MOST_PARSED]
+            chosen = [path for path in likely if not owner or self.holds(path, owner)]
+            declaring = [path for path in chosen if declares(self.text(path), name)]
+            chosen = (declaring if declaring and not owner else chosen)[:MOST_PARSED]
             return [it for path in chosen for it in self.defined_in(path, name) if not owner or it.owner == owner]
 
-        return among(near) or among(sorted(self.find(name).lines, key=lambda it: (is_vendored(it), is_test(it))))
+        return among(near) or among(
+            sorted(self.find_in_source(name).lines, key=lambda it: (is_vendored(it), is_test(it)))
+        )

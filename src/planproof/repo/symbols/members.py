@@ -9,13 +9,12 @@ from planproof.repo.search import lines_of
 from planproof.repo.symbols.index import MOST_PARSED, Symbols
 from planproof.repo.symbols.languages import language_of
 from planproof.repo.symbols.model import Definition
+from planproof.repo.symbols.sketch import declares
 
 # Bases that bring no members which a plan would name.
 _EMPTY_BASES = frozenset({"object", "Object", "ABC", "Generic", "Protocol", "TypedDict", "Sendable", "Serializable"})
 # Signs that members are made at run time or by a generator.
-_DYNAMIC = re.compile(
-    r"__getattr__|method_missing|define_method|__call\b|__get\b|\binclude [A-Z]|\bextend [A-Z]|@(?:Data|Getter|Builder|Value)\b"
-)
+_DYNAMIC = r"__getattr__|method_missing|define_method|__call\b|__get\b|\binclude [A-Z]|\bextend [A-Z]|@(?:Data|Getter|Builder|Value)\b"
 _DEEPEST = 5
 
 
@@ -25,40 +24,47 @@ class Membership(NamedTuple):
 
 
 def types_named(symbols: Symbols, name: str, near: Iterable[str] = ()) -> list[Definition]:
-    near = list(near)
-    found = [it for it in symbols.definitions(name, near) if it.kind == "type"]
-    return found or ([it for it in symbols.definitions(name) if it.kind == "type"] if near else [])
+    """The types of that name in the files `near`, or else anywhere."""
+
+    def among(paths: Iterable[str]) -> list[Definition]:
+        likely = [path for path in paths if language_of(path) and declares(symbols.text(path), name, as_type=True)]
+        return [it for path in likely[:MOST_PARSED] for it in symbols.defined_in(path, name) if it.kind == "type"]
+
+    return among(near) or among(path for path in symbols.find_in_source(name).lines if not is_vendored(path))
 
 
-def membership(symbols: Symbols, owner: Definition, member: str, depth: int = 0) -> Membership:
+def membership(
+    symbols: Symbols, owner: Definition, member: str, near: Iterable[str] = (), depth: int = 0
+) -> Membership:
     text = symbols.text(owner.path)
-    # Any mention in its body counts: constructor properties, tags and accessors are members too.
-    for spelling in dict.fromkeys(
-        (member, member[0].swapcase() + member[1:], re.sub(r"^(?:get|set|is)(.)", lambda m: m[1].lower(), member))
-    ):
+    # Any mention in its body counts: constructor properties, tags and generated accessors are members too.
+    accessed = re.sub(r"^(?:get|set|is)(.)", lambda found: found[1].lower(), member)
+    for spelling in dict.fromkeys((member, member[0].swapcase() + member[1:], accessed)):
         if line := next((line for line in lines_of(text, spelling) if owner.line <= line <= owner.end_line), None):
             return Membership(f"{owner.path}:{line}", True)
-    holders = symbols.find(owner.name)
-    others = [
-        path
-        for path in holders.lines
-        if language_of(path) and not is_vendored(path) and symbols.may_define(path, member)
-    ]
-    for path in sorted(others, key=lambda path: path != owner.path)[:MOST_PARSED]:
-        if found := next((it for it in symbols.defined_in(path, member) if it.owner == owner.name), None):
-            return Membership(found.where, True)
+    if found := _defined_apart(symbols, owner, member, [owner.path, *near]):
+        return Membership(found.where, True)
+    holders = symbols.find_in_source(owner.name)
+    if found := _defined_apart(symbols, owner, member, holders.lines):
+        return Membership(found.where, True)
     body = "\n".join(text.split("\n")[max(owner.line - 4, 0) : owner.end_line])
-    closed = len(others) <= MOST_PARSED and not _DYNAMIC.search(body) and depth < _DEEPEST
-    extensions = [it for it in symbols.outline(owner.path) or () if it.kind == "extension" and it.name == owner.name]
+    closed = not holders.more and not re.search(_DYNAMIC, body) and depth < _DEEPEST
+    extensions = [it for it in symbols.defined_in(owner.path, owner.name) if it.kind == "extension"]
     for base in dict.fromkeys(base for it in (owner, *extensions) for base in it.bases if base not in _EMPTY_BASES):
         parents = types_named(symbols, base, [owner.path]) if depth < _DEEPEST and base != owner.name else []
         closed = closed and (bool(parents) or base not in owner.bases)
         for parent in parents:
-            inherited = membership(symbols, parent, member, depth + 1)
+            inherited = membership(symbols, parent, member, (), depth + 1)
             if inherited.where:
                 return inherited
             closed = closed and inherited.closed
     return Membership(None, closed)
+
+
+def _defined_apart(symbols: Symbols, owner: Definition, member: str, paths: Iterable[str]) -> Definition | None:
+    """A member outside the type's body, as a Go method, a Rust `impl` or a partial class has it."""
+    likely = (path for path in paths if symbols.holds(path, owner.name))
+    return next((it for path in likely for it in symbols.defined_in(path, member) if it.owner == owner.name), None)
 
 
 def members_of(symbols: Symbols, owner: Definition) -> list[str]:

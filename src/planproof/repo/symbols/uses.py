@@ -9,11 +9,10 @@ from planproof.repo.symbols.index import Symbols
 from planproof.repo.symbols.languages import language_of
 from planproof.repo.symbols.model import Definition
 
-_NOT_CODE = re.compile(
+_NOT_CODE = (
     r'"""[\s\S]*?"""|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\'|/\*[\s\S]*?\*/|//[^\n]*|(?:^|(?<=\s))#[ \t][^\n]*'
     r"|^\s*(?:import|export|(?:pub )?use)\b[^;{(=\n]*\{[^}]*\}(?=;|\s+from\b|$)|^\s*from \S+ import \([^)]*\)"
-    r"|^\s*(?:import|from|(?:pub )?use|using)\s[^\n]*",
-    re.M,
+    r"|^\s*(?:import|from|(?:pub )?use|using)\s[^\n]*"
 )
 _MOST_FILES = 40
 
@@ -32,7 +31,7 @@ def uses_in(symbols: Symbols, path: str, name: str) -> list[Use]:
     text = symbols.text(path)
     if not places_of(text, name):
         return []
-    code = _NOT_CODE.sub(lambda found: " " + "\n" * found[0].count("\n"), text)
+    code = re.sub(_NOT_CODE, lambda found: " " + "\n" * found[0].count("\n"), text, flags=re.M)
     defined = [it for it in symbols.defined_in(path, name) if it.kind != "extension"]
     lines = text.split("\n")
     return [
@@ -49,6 +48,6 @@ def uses_of(symbols: Symbols, definition: Definition) -> list[Use]:
         language = language_of(path)
         return language and language.family
 
-    paths = [path for path in symbols.find(definition.name).lines if family(path) == family(definition.path)]
+    paths = [path for path in symbols.find_in_source(definition.name).lines if family(path) == family(definition.path)]
     own = [path for path in paths if not is_vendored(path)][:_MOST_FILES]
     return [use for path in own for use in uses_in(symbols, path, definition.name)]

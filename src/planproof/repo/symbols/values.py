@@ -52,7 +52,7 @@ def settings_in(symbols: Symbols, path: str, name: str) -> Iterator[Setting]:
         ):
             defined = [it for it in symbols.defined_in(path, name) if it.line == number and not it.local]
             is_constant = any(it.owner is None or name.isupper() for it in defined)
-            is_default = bool(defined) or "default" in "".join(lines[max(0, number - 40) : number]).lower()
+            is_default = bool(defined) or "default" in "".join([path, *lines[max(0, number - 40) : number]]).lower()
             yield Setting(path, number, line, found["value"], is_constant, is_default)
         elif found := re.match(_FALLBACK, rest):
             yield Setting(path, number, line, found["value"], is_constant=False, is_default=True)

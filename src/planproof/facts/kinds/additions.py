@@ -1,0 +1,90 @@
+"""Names that a plan adds, and that are already defined where it adds them."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from planproof.facts.context import Context, claim
+from planproof.facts.model import Claim
+from planproof.facts.names import Name, PlanNames, names_of, stance
+from planproof.facts.names.phrases import lowered, phrase, says
+from planproof.facts.names.plan import files_of
+from planproof.repo.symbols import Definition
+from planproof.repo.symbols.members import types_named
+
+_BUILT = 3  # so many of a plan's additions are not there by mistake
+
+
+def check(context: Context) -> Iterator[Claim]:
+    names = names_of(context)
+    added = {name: _in_the_way(names, name) for name in names.all if name.is_distinct and _is_added(name)}
+    is_built = len({name.word for name, found in added.items() if found}) >= _BUILT
+    for name, found in added.items():
+        verdict = partial(claim, "symbol", name.sentence, name.excerpt)
+        if found is None:
+            yield verdict("planned", "the plan adds it")
+        elif name.sentence.done or is_built or names.is_ticked(name.word):
+            yield verdict("confirmed", f"already made, at {found.where}", path=found.path)
+        else:
+            yield verdict("warning", f"already defined at {found.where}: {found.signature}", path=found.path)
+
+
+def _is_added(name: Name) -> bool:
+    """Whether the name itself is what is added, unlike in "add `parse` tests"."""
+    if not stance.is_defined_here(name):
+        return False
+    follows = (
+        r"\s*(?:[a-z]+ )??(?:<noun>\s*(?!(?:tests?|calls?)\b)|$|[(（,，.。:：—–到]|(?:to|in|on|that|which|with)\b)"
+    )
+    found = phrase(follows).match(name.right)
+    return bool(found) and not re.match(
+        r"\s*(?:tests?|calls?|support|case|option|entry|check|mock|stub)s?\b", name.right
+    )
+
+
+def _in_the_way(names: PlanNames, name: Name) -> Definition | None:
+    if not names.near_home(name.word) or stance.in_doubt(name) or says("undo", name.left + name.right[:30]):
+        return None
+    if re.search(r"[\"'{]|\b\d", name.arguments or ""):
+        return None  # a call or a case to add, not a definition
+    if owner := name.owner or _named_owner(names, name):
+        types = types_named(names.symbols, owner, names.near) if owner[0].isupper() else []
+        members = (it for kind in types[:1] for it in names.near_definitions(name.word) if it.owner == kind.name)
+        return next(members, None) if len(types) == 1 else None
+    is_definition = name.arguments is not None or name.word.isupper() or says("noun", name.left[-20:] + name.right[:24])
+    for path in _destinations(names, name) if is_definition else ():
+        for found in names.symbols.defined_in(path, name.word):
+            if not found.local and (found.owner is None or _is_only_owner(names, found)):
+                return found
+    return None
+
+
+def _named_owner(names: PlanNames, name: Name) -> str | None:
+    """The type in "add `name` to `Type`"."""
+    found = phrase(r"\s*(?:[a-z]+ )??(?:<noun>)?\s*(?:(?:to|on) (?:the )?|到\s*)`").match(name.right)
+    at = name.group[-1].excerpt.to + 1 + found.end() if found else None
+    return next((other.word for other in names.by_sentence[name.sentence] if other.excerpt.at == at), None)
+
+
+def _destinations(names: PlanNames, name: Name) -> list[str]:
+    """The file that the name goes to: the one that follows it, else the one that the sentence or its lead is about."""
+    if name.files:
+        return files_of(name.files[0]) if name.file_first or "from" not in name.tie else []
+    if re.match(r"\s*(?:\w+ )?(?:to|in|on) (?![`\w./-]*[`.]\w)", name.right):
+        return []  # to somewhere that is no file
+    for passage in (name.sentence, *stance.leads(name.sentence)):
+        mentions = [mention for mention in names.context.mentions_in(passage) if mention.form != "lines"]
+        for mention in mentions[:1]:
+            before = lowered(passage.prose[max(0, mention.excerpt.at - 12) : mention.excerpt.at])
+            is_place = re.search(r"(?:^|\b(?:to|in) |[在到]\s?|: )`?$", before)
+            return files_of(mention) if is_place and mention.status == "exists" else []
+    step = name.sentence.step
+    changed = names.changed_in(step) if step.index else []
+    return changed if len(changed) <= 2 else []
+
+
+def _is_only_owner(names: PlanNames, found: Definition) -> bool:
+    """Whether one type has all the file's methods, so that a method added to the file is added to that type."""
+    outline = names.symbols.outline(found.path) or ()
+    owners = {it.owner for it in outline if it.kind == "function" and it.owner and not it.local}
+    return found.kind == "function" and owners == {found.owner}
