@@ -68,6 +68,13 @@ def test_each_round_says_what_was_fixed_or_skipped_and_why():
     assert "R1 confirmed" in section(text, "Round 2")
 
 
+def test_what_an_earlier_run_did_is_not_told_as_this_runs_work():
+    earlier = [said(0, "planner", "rejected", "Long ago."), said(0, "user", "dismissed", "Not needed.")]
+    text = render_result(busy(findings=[finding("R1", "Old", status="dismissed", later=earlier)], edits=[]))
+    assert "Long ago." not in text
+    assert "The user dismissed it: Not needed." in section(text, "What the user decided")
+
+
 def test_an_accepted_finding_whose_edit_was_refused_is_not_called_fixed():
     assert "R1 accepted, with no edit applied" in section(render_result(busy(edits=[])), "Round 1")
 

@@ -15,12 +15,17 @@ def with_status(result: Result, *statuses: str) -> list[Finding]:
 
 
 def in_the_way(result: Result) -> list[Finding]:
-    return [finding for finding in with_status(result, "open") if finding.gating]
+    gating = (finding for finding in result.findings if finding.status == "open" and finding.gating)
+    return worst_first(_reviewers_first(gating))
 
 
 def mended(result: Result) -> list[Finding]:
-    """What a reviewer found comes before the checker's slips of the pen."""
-    return sorted(with_status(result, "resolved"), key=lambda finding: CHECKER in finding.lenses)
+    return _reviewers_first(with_status(result, "resolved"))
+
+
+def _reviewers_first(findings: Iterable[Finding]) -> list[Finding]:
+    """A fault of design must not be crowded off a short list by wrong paths."""
+    return sorted(findings, key=lambda finding: CHECKER in finding.lenses)
 
 
 def left_over(result: Result) -> list[Finding]:

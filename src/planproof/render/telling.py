@@ -15,7 +15,7 @@ from planproof.render.selection import (
     worst_first,
 )
 from planproof.render.synthesis import summaries, synthesis_parts
-from planproof.render.wording import ACTIONS, STOPS, actor, clip, count
+from planproof.render.wording import ACTIONS, STOPS, actor, clip, count, round_name
 from planproof.review.model import CHECKER, FRESH, PLANNER, SERIOUS, SEVERITIES, USER, Entry, Finding
 from planproof.review.result import Phase, Record, Result
 
@@ -48,7 +48,7 @@ def round_by_round(record: Record) -> list[Part]:
     for phase in record.phases:
         if phase.faults:
             rounds[phase.round].append(Point("The planner's edits were refused:", details=phase.faults))
-    return [Part(f"Round {number}" if number else "Corrections", points) for number, points in sorted(rounds.items())]
+    return [Part(round_name(number), points) for number, points in sorted(rounds.items()) if number]
 
 
 def _word_for(entry: Entry, *, edited: bool) -> str | None:
@@ -111,7 +111,9 @@ def _story(record: Record) -> list[Part]:
     return [
         Part("Serious findings and their fixes", [told(f) for f in findings if f.severity in SERIOUS]),
         Part("Suggestions and nits", [told(f) for f in findings if f.severity not in SERIOUS]),
-        Part("Turned down", [about(f, *(f"Round {e.round}: {e.reason}" for e in no)) for f, no in refusals if no]),
+        Part(
+            "Turned down", [about(f, *(f"{round_name(e.round)}: {e.reason}" for e in no)) for f, no in refusals if no]
+        ),
         answers(record),
         Part("The cold read", _cold_read(record)),
         Part("What remains", [about(f, note=standing(f, result)) for f in remaining] or [Point("Nothing.")]),

@@ -99,6 +99,11 @@ def kind_of_run(result: Result) -> str:
     return f"{MODES[result.mode]}, preset {result.preset}{rounds}"
 
 
+def round_name(number: int) -> str:
+    """What a finding brings along from the last run on the same plan counts as round 0."""
+    return f"Round {number}" if number else "Earlier run"
+
+
 def actor(by: str) -> str:
     named = {CHECKER: "The checker", PLANNER: "The planner", USER: "The user", FRESH: "The cold reader"}
     return named.get(by, "The verifier" if by == "verifier" else f"The {by} reviewer")

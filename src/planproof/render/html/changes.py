@@ -54,7 +54,7 @@ def revisions(record: Record) -> list[tuple[int, Revision]]:
     edited = {(edit.round, fixed) for edit in result.edits for fixed in edit.fixes}
     for finding in result.findings:
         for entry in finding.history:
-            if entry.by == PLANNER and (entry.round, finding.id) not in edited:
+            if entry.round and entry.by == PLANNER and (entry.round, finding.id) not in edited:
                 rounds.setdefault(entry.round, Revision()).skipped.append((finding, entry))
     for phase in record.phases:
         if phase.faults:

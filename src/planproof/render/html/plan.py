@@ -62,7 +62,7 @@ class _Layout:
         self.units = _units(self.children[None])
         if not self.blocks:
             return
-        for claim in sorted(claims, key=lambda claim: claim.start or 0):
+        for claim in sorted(claims, key=lambda claim: (claim.start or 0, claim.verdict != "refuted")):
             if claim.start is not None and claim.start >= self.blocks[0].start:
                 self.claims[self._block_at(claim.start)].append(claim)
         for offset, finding in placed:
