@@ -112,7 +112,18 @@ def test_a_server_that_is_down_is_named(model, ask, waits):
 
 def test_prose_goes_to_the_caller(model, ask):
     model.play(Say("Looks good to me!"))
-    assert ask(SPECS[3]).text == "Looks good to me!"
+    assert ask(SPECS[0]).text == "Looks good to me!"
+    assert len(model.requests) == 1
+
+
+@pytest.mark.parametrize("spec", SPECS[3:])
+def test_after_prose_a_local_server_is_asked_to_hold_its_model_to_the_schema(spec, model, ask):
+    spec = spec.format(url=model.url)
+    model.play(Say("Looks good to me!"), Reply(FINE))
+    assert json.loads(ask(spec).text) == FINE
+    assert model.requests[1].body["response_format"]["json_schema"]["schema"]["required"] == ["summary"]
+    model.play(Say("Looks good to me!"), Refuse(400, "response_format is not supported"))
+    assert ask(spec).text == "Looks good to me!"
 
 
 def test_a_model_that_never_replies_is_stopped(model, ask, monkeypatch):

@@ -4,6 +4,7 @@ import json
 import os
 import time
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from pydantic_ai.exceptions import (
     ModelAPIError,
     ModelConnectionError,
     ModelQuotaExceededError,
+    ModelRequestRejectedError,
     UserError,
 )
 from pydantic_ai.messages import (
@@ -27,11 +29,12 @@ from pydantic_ai.messages import (
     UserPromptPart,
 )
 from pydantic_ai.models import Model, ModelRequestParameters
+from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from planproof.agents.api_tools import Tools
-from planproof.agents.base import redact, unfence
+from planproof.agents.base import redact, unfence, with_schema
 from planproof.agents.failures import diagnose, session_lost, timed_out
 from planproof.agents.protocol import AgentFailed, Answer, Request, Usage
 from planproof.files import write_atomic
@@ -77,11 +80,12 @@ class Conversation:
     async def _converse(self, model: Model) -> str:
         self.messages.append(ModelRequest([UserPromptPart(self.request.prompt + HOW_TO_REPLY)]))
         for turns_left in reversed(range(MOST_TURNS)):
-            response = await self._respond(model)
-            self.messages.append(response)
-            self.responses.append(response)
+            response = await self._respond(model, self.parameters)
             if not response.tool_calls:
-                return unfence(response.text or "")
+                text = unfence(response.text or "")
+                return (
+                    text if self.agent.provider.needs_key or text.startswith("{") else await self._insist(model, text)
+                )
             results = ModelRequest([await self._use(call) for call in response.tool_calls])
             self.messages.append(results)
             if reply := next((call for call in response.tool_calls if call.tool_name == REPLY), None):
@@ -91,12 +95,23 @@ class Conversation:
         message = f"{self.agent.spec} used its tools {MOST_TURNS} times and never replied. Try a stronger model."
         raise AgentFailed("crashed", message, usage=self._usage())
 
-    async def _respond(self, model: Model) -> ModelResponse:
+    async def _insist(self, model: Model, prose: str) -> str:
+        """Small models answer in prose, but the servers that run them can hold a model to a schema."""
+        self.messages.append(ModelRequest([UserPromptPart(with_schema(replace(self.request, prompt="Answer now.")))]))
+        shape = OutputObjectDefinition(self.request.schema, name=REPLY, strict=False)
+        try:
+            response = await self._respond(model, ModelRequestParameters(output_mode="native", output_object=shape))
+        except (ModelRequestRejectedError, UserError):  # this server cannot
+            self.messages.pop()
+            return prose
+        return unfence(response.text or "")
+
+    async def _respond(self, model: Model, parameters: ModelRequestParameters) -> ModelResponse:
         delays = iter(RETRY_DELAYS)
         while True:
             try:
-                return await model_request(
-                    model, self.messages, model_settings=self.settings, model_request_parameters=self.parameters
+                response = await model_request(
+                    model, self.messages, model_settings=self.settings, model_request_parameters=parameters
                 )
             except ModelAPIError as error:
                 delay = next(delays, None)
@@ -105,7 +120,11 @@ class Conversation:
                 wait = delay if error.retry_after is None else error.retry_after
                 if wait > min(LONGEST_WAIT, anyio.current_effective_deadline() - anyio.current_time()):
                     raise
-            await anyio.sleep(wait)
+                await anyio.sleep(wait)
+            else:
+                self.messages.append(response)
+                self.responses.append(response)
+                return response
 
     async def _use(self, call: ToolCallPart) -> ToolReturnPart:
         if call.tool_name == REPLY:
