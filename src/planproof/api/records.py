@@ -1,5 +1,6 @@
 """From a run's state and the user's files to its result."""
 
+import os
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
@@ -169,6 +170,11 @@ def _tell_of_files(run: Run, result: Result, behind: list[PlanFile], where: list
         result.message += f" {names} has changed since, and is left alone; this run's text is in {kept}."
     elif state.partial:
         result.message += " Only some of the edits were written, so the file does not hold the text that was reviewed."
+        result.next = [
+            shlex.join(
+                ["planproof", "review", *(os.path.relpath(run.repo.root / name) for name in state.texts), *where]
+            )
+        ]
     elif is_finished(state):
         result.unapplied = True
         result.message += " The revision is not in your file yet: `planproof apply` writes it."

@@ -96,7 +96,7 @@ def outcome_in_words(state: State, outcome: Outcome) -> str:
             return f"The planner's edits were refused twice, so the {work} stays as it was, with {still_open}."
         case "revise":
             why = _WHY_OPEN.get(stopped.stop or "", "resume to go on")
-            return f"Not ready: {still_open}; {why}. {stopped.detail}".strip()
+            return f"{still_open}; {why}. {stopped.detail}".strip()
         case "unverified":
             return f"{_why_unverified(state, stopped)} This is not an approval."
         case "needs_input" if stopped.stop == "deadlock":

@@ -70,12 +70,16 @@ def findings_of(facts: Sequence[Fact], documents: Sequence[Document]) -> list[Fi
     by_name = {document.name: document for document in documents}
     findings = []
     for key, fact in errors_in(facts).items():
-        change = f"Write `{fact.correction}`." if fact.correction else "Correct the claim, or take it out."
+        change = f"Write {_as_code(fact.correction)}." if fact.correction else "Correct the claim, or take it out."
         quote = Evidence(line=fact.line, quote=fact.text, source="plan", plan=fact.plan)
-        title = f"False claim: `{' '.join(fact.text.split())[:100]}`"
+        title = f"False claim: {_as_code(' '.join(fact.text.split())[:100])}"
         findings.append(_finding(key, title, "blocking", fact.evidence, change, quote))
         findings[-1].section = by_name[fact.plan].section_at(fact.line or 1).title
     return findings
+
+
+def _as_code(text: str) -> str:
+    return text if "`" in text else f"`{text}`"
 
 
 def _claims(run: Run, documents: Sequence[Document]) -> list[tuple[Document, tuple[Claim, ...]]]:

@@ -185,7 +185,8 @@ class _Round:
                 )
         answered = sum(each.reply is not None for each in heard)
         if self.kind == "round" and answered * 2 < len(heard):
-            raise failed("review", heard, f"Only {answered} of {len(heard)} lenses answered." if len(heard) > 1 else "")
+            how_many = f"Only {answered} of {len(heard)} lenses answered." if answered else "No lens answered."
+            raise failed("review", heard, how_many if len(heard) > 1 else "")
 
     def _enter(self, replies: list[tuple[Seat, Review, list[str]]], event: Reviewed) -> None:
         sources = self.brief.sources
