@@ -43,6 +43,8 @@ def examples():
         for number, block in enumerate(SHELL_BLOCK.findall(page.read_text(encoding="utf-8")), 1):
             if commands := [*planproof_commands(block)]:
                 yield pytest.param(commands, id=f"{page.name}-{number}")
+    for line in re.findall(r"^    (planproof .*)", (ROOT / "docs/cli.md").read_text(encoding="utf-8"), re.M):
+        yield pytest.param([*planproof_commands(line)], id=line)
 
 
 def parse(args):
@@ -90,7 +92,7 @@ def stop_a_run_for(args, params, library):
 def shop(project):
     """examples/ with a past, beside the lending library, which the scripted replies quote."""
     shutil.copytree(ROOT / "examples", project.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".planproof"))
-    project.commit()
+    project.commit({"request.txt": "Let customers pay with a voucher.\n"})
     library = Library(project)
     project.git("update-ref", "refs/remotes/origin/main", "HEAD")
     return library
@@ -108,7 +110,7 @@ def test_a_shell_example(shop, commands, monkeypatch):
             continue
         if args[0] in ("status", "resume", "apply", "undo", "dismiss", "delete", "report"):
             stop_a_run_for(args, params, shop)
-        if args[0] == "review" and EXAMPLE_PLAN not in args:
+        if args[0] == "review" and EXAMPLE_PLAN not in params["targets"]:
             shop.project.write("shop/orders.py", shop.project.read("shop/orders.py") + "\nCURRENCY = 'EUR'\n")
         ran = run_with_the_scripted_agent(shop, args)
         assert ran.code != 2, f"planproof {shlex.join(args)}\n{ran.err}"

@@ -103,6 +103,12 @@ def test_no_input_never_asks(reviewing):
     assert reviewing(asking(question()), "--no-input").finish() == 4
 
 
+def test_a_shells_background_job_neither_asks_nor_redraws(reviewing):
+    screen = reviewing(asking(question()), through=["/bin/sh", "-mc", '"$@" & wait $!', "sh"], env={"NO_COLOR": "1"})
+    assert screen.finish() == 4
+    assert "combined: done" in screen.text and "\x1b" not in screen.raw
+
+
 def test_a_deadlock_is_shown_side_by_side_and_ruled_on(library, reviewing):
     screen = reviewing(deadlocked(), "--write").see("cannot agree. What now?").see("Choice")
     assert re.search(r"Reviewer +Planner", screen.text)

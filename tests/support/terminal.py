@@ -20,13 +20,14 @@ COLUMNS, ROWS, PATIENCE = 80, 400, 45
 class Terminal:
     """The screen is tall, so nothing scrolls away. `see` reads on from where the last one stopped."""
 
-    def __init__(self, project, *args, env=None):
+    def __init__(self, project, *args, env=None, through=()):
+        program, *words = map(str, [*through, *PLANPROOF, *args])
         self.raw, self._seen = "", 0
         self._screen = pyte.Screen(COLUMNS, ROWS)
         self._stream = pyte.Stream(self._screen)
         self._process = pexpect.spawn(
-            PLANPROOF[0],
-            [*PLANPROOF[1:], *map(str, args)],
+            program,
+            words,
             cwd=project.root,
             env={**project.env, "TERM": "xterm", **(env or {})},
             dimensions=(ROWS, COLUMNS),

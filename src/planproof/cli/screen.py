@@ -31,19 +31,26 @@ def _columns(stream: TextIO) -> int:
 
 
 def has_color(stream: TextIO) -> bool:
-    return not os.environ.get("NO_COLOR") and (bool(os.environ.get("FORCE_COLOR")) or can_redraw(stream))
+    return not os.environ.get("NO_COLOR") and (bool(os.environ.get("FORCE_COLOR")) or _takes_escapes(stream))
 
 
 def can_redraw(stream: TextIO) -> bool:
-    return stream.isatty() and os.environ.get("TERM") != "dumb"
+    return _takes_escapes(stream) and _in_foreground(stream)
 
 
 def can_ask() -> bool:
-    """A pipe on any stream means a script or a pager, and a job in the background would be stopped by a read."""
-    if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()):
-        return False
+    """A pipe on any stream means a script or a pager."""
+    return sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty() and _in_foreground(sys.stdin)
+
+
+def _takes_escapes(stream: TextIO) -> bool:
+    return stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def _in_foreground(terminal: TextIO) -> bool:
+    """A job started with `&` would be stopped by a read, and would draw over the shell's prompt."""
     try:
-        return os.name != "posix" or os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
+        return os.name != "posix" or os.tcgetpgrp(terminal.fileno()) == os.getpgrp()
     except OSError:
         return True  # not the controlling terminal, so no job control applies
 
