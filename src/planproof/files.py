@@ -18,6 +18,12 @@ def read_if_there(path: Path) -> bytes | None:
         raise PlanproofError(f"cannot read {path}: {error.strerror}. Check the path and its permissions.") from error
 
 
+def user_state_folder() -> Path:
+    """Where planproof keeps what belongs to the user and to no repository."""
+    folder = Path(os.environ.get("XDG_STATE_HOME", ""))
+    return (folder if folder.is_absolute() else Path.home() / ".local" / "state") / "planproof"
+
+
 def cannot_write(path: Path, error: OSError) -> PlanproofError:
     return PlanproofError(
         f"cannot write {path}: {error.strerror}. Free some space or check the permissions, then retry."

@@ -1,14 +1,12 @@
 """How often the hook has sent a plan back. It is kept outside the repository, which plan mode leaves untouched."""
 
 import json
-import os
 import time
 import zlib
 from contextlib import suppress
-from pathlib import Path
 
 from planproof.errors import PlanproofError
-from planproof.files import write_atomic
+from planproof.files import user_state_folder, write_atomic
 
 KEPT_SECONDS = 30 * 24 * 3600
 
@@ -17,9 +15,7 @@ class Tally:
     """A conversation reuses one file for all of its plans, so a count ends when the user has been shown its plan."""
 
     def __init__(self, key: str, title: str | None) -> None:
-        state = Path(os.environ.get("XDG_STATE_HOME", ""))
-        folder = (state if state.is_absolute() else Path.home() / ".local" / "state") / "planproof" / "hook"
-        self._path = folder / f"{zlib.crc32(key.encode(errors='replace')):08x}.json"
+        self._path = user_state_folder() / "hook" / f"{zlib.crc32(key.encode(errors='replace')):08x}.json"
         self._title = title or ""
         self.returns, self.offered = 0, False
         with suppress(OSError, ValueError, KeyError, TypeError):

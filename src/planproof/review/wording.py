@@ -13,7 +13,7 @@ from planproof.review.rules import next_step
 from planproof.review.state import State
 
 ADD_A_MODEL = (
-    "To add one, install and log in to Claude Code, Codex, Gemini CLI or opencode, or pass --agent; "
+    "To add a model, install and log in to Claude Code, Codex, Gemini CLI or opencode, or pass --agent; "
     "`planproof doctor` shows what is there."
 )
 _WHY_OPEN = {

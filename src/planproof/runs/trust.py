@@ -10,13 +10,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from planproof.errors import PlanproofError
-from planproof.files import read_if_there, write_atomic
+from planproof.files import read_if_there, user_state_folder, write_atomic
 from planproof.repo import git
 
 
 def seal(path: Path, content: bytes) -> None:
     """Vouch for `content`: the file, or the part of it that never changes."""
-    secret = _secret_path()
+    secret = user_state_folder() / "key"
     with suppress(OSError):
         secret.parent.mkdir(parents=True, exist_ok=True)
         with os.fdopen(os.open(secret, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
@@ -32,14 +32,10 @@ def is_trusted(path: Path, content: bytes) -> bool:
     return not git.attempt(real.parent, "ls-files", "-z", "--", real.name)
 
 
-def _secret_path() -> Path:
-    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "planproof/key"
-
-
 def _marks(path: Path, content: bytes) -> list[bytes]:
     folder = path.parent.resolve()
     keys = [repr([(str(place), place.stat().st_ino) for place in (folder, *folder.parents[:3])]).encode()]
     with suppress(PlanproofError):
-        if secret := read_if_there(_secret_path()):
+        if secret := read_if_there(user_state_folder() / "key"):
             keys.append(secret)
     return [hmac.new(key, content, "sha256").hexdigest().encode() for key in keys]
