@@ -39,6 +39,7 @@ MARKUP = {
 }
 SHARED_MARKUP = ["<!--", "-->", "](", "<!-- planproof: ignore -->", "<!-- planproof:review ", "<details>"]
 SMALL, FACTOR = 12_000, 8  # characters of the smaller input of a timing, and how much larger the other is
+TIMED_EVERY = 100  # a timed case costs as much as a few hundred others
 SLACK = 3  # times the linear cost that still counts as noise; quadratic time gives FACTOR
 Target = Callable[[str, str, random.Random], None]
 
@@ -138,7 +139,7 @@ def run_case(name: str, seed: int) -> str | None:
     rng = random.Random(seed)
     kind, text = rng.choice(kinds), ""
     try:
-        if seed % 20 == 0:
+        if seed % TIMED_EVERY == 0:
             check_growth(target, kind, rng, seed)
         else:
             target(text := mutated(kind, rng), kind, rng)
@@ -166,7 +167,7 @@ def main() -> int:
                 faults.add(fault.split("\n")[0])
                 print(f"{name}, seed {seed}: {fault}", flush=True)
             seed += 1
-        timed = sum(number % 20 == 0 for number in range(arguments.seed, seed))
+        timed = sum(number % TIMED_EVERY == 0 for number in range(arguments.seed, seed))
         print(f"{name}: {seed - arguments.seed} cases ({timed} timed), {len(faults)} faults", flush=True)
         failed |= bool(faults)
     return int(failed)
