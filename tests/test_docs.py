@@ -101,7 +101,8 @@ def shop(project):
 @pytest.mark.parametrize("commands", [*examples()])
 def test_a_shell_example(shop, commands, monkeypatch):
     monkeypatch.chdir(shop.root)
-    for args in commands:
+    for words in commands:
+        args = [re.sub(r"^examples\b", ".", word) for word in words]  # the README stands one folder further up
         try:
             params = parse(args)
         except click.exceptions.Exit:  # --help and --version
