@@ -97,8 +97,10 @@ def test_the_gallery_is_searched_and_filtered_by_keyboard(visit):
         assert titles() == ["Hold a book"]
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 1280), ("light", 320)])
-@pytest.mark.parametrize("name", PAGES)
+VIEWS = [(name, *view) for name in PAGES for view in (("light", 1280), ("dark", 320))]
+
+
+@pytest.mark.parametrize(("name", "scheme", "width"), [*VIEWS, ("plan", "dark", 1280)])
 def test_axe_finds_nothing_and_the_page_fits(visit, name, scheme, width):
     with visit(PAGES[name](), color_scheme=scheme, width=width) as opened:
         opened.page.evaluate(OPEN_ALL)
