@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -37,7 +37,7 @@ class IgnoreRules:
 def _compile(text: str) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
-    patterns = []
+    patterns: list[Any] = []
     for line in text.splitlines():
         with suppress(ValueError, re.error):  # git passes over a rule that it cannot read, too
             patterns += GitIgnoreSpec.from_lines([line]).patterns

@@ -49,7 +49,7 @@ def _in_the_way(names: PlanNames, name: Name) -> Definition | None:
         return None  # a call or a case to add, not a definition
     if owner := name.owner or _named_owner(names, name):
         types = types_named(names.symbols, owner, names.near) if owner[0].isupper() else []
-        members = (it for kind in types[:1] for it in names.near_definitions(name.word) if it.owner == kind.name)
+        members = (it for it in names.near_definitions(name.word) if it.owner == owner)
         return next(members, None) if len(types) == 1 else None
     is_definition = name.arguments is not None or name.word.isupper() or says("noun", name.left[-20:] + name.right[:24])
     for path in _destinations(names, name) if is_definition else ():

@@ -9,6 +9,7 @@ from planproof.facts.model import Claim
 from planproof.facts.names import Name, PlanNames, names_of, stance
 from planproof.facts.names.phrases import first_clause, last_clause, listed, lowered, phrase, says
 from planproof.facts.names.plan import files_of
+from planproof.facts.text import Sentence
 from planproof.facts.wording import hedged
 from planproof.repo.roles import is_test, is_vendored
 from planproof.repo.symbols.members import membership, types_named
@@ -18,7 +19,10 @@ _DENIAL = re.compile(
     r"\b(?:no\w*|never|only|sole|un(?:used|tested|referenced)|dead|lacks|zero)\b|n['’]t|[没无未不只仅缺唯死]"
 )
 # Between a name and what is said of it: a noun, its file in brackets, or a clause that ends in "it" or "which".
-_SUBJECT = r"\s*(?:<noun>\s*)?(?:[(（]`_+`[)）]\s*)?(?:(?:[^`]|`_+`)*?(?:[(,;—] ?|\b(?:and|but|since|because|note) )(?:it|which|(?:that|this) <noun>) |[,，(（]\s*)?(?:<now>\s*)?"
+_SUBJECT = (
+    r"\s*(?:<noun>\s*)?(?:[(（]`_+`[)）]\s*)?"
+    r"(?:.*?(?:[(,;—] ?|\b(?:and|but|since|because|note) )(?:it|which|(?:that|this) <noun>) |[,，(（]\s*)?(?:<now>\s*)?"
+)
 # Good news and what must hold afterwards are not claims about today.
 _AFTERWARDS = re.compile(
     r"\b(?:verify|confirm|ensure|assert|check|expect\w*|until|after|so that|longer)\b|确[认保]|验证"
@@ -44,6 +48,39 @@ def check(context: Context) -> Iterator[Claim]:
             for name in in_sentence:
                 if name.is_distinct and (found := _judge(names, name)):
                     yield found
+    yield from _untested_files(context)
+
+
+def _untested_files(context: Context) -> Iterator[Claim]:
+    """As in "`file` has no tests", where a test file is named after it."""
+    for mention in context.mentions:
+        sentence, to = mention.passage, mention.excerpt.to
+        if mention.status != "exists" or not mention.path or sentence.done or not isinstance(sentence, Sentence):
+            continue
+        right = lowered(sentence.prose[to : to + 80])
+        if not re.search("no |untested|测", right[:24]) or is_test(mention.path):
+            continue
+        found = phrase(r"`?\s*(?:<now>\s*)?<untested>(?: file)?").match(right)
+        if found and _is_plain(right[found.end() :]) and (tests := _tests_named_after(context, mention.path)):
+            yield claim(
+                "negative",
+                sentence,
+                sentence.excerpt(mention.excerpt.at, to + found.end()),
+                "warning",
+                f"it has {tests[0]}",
+            )
+
+
+def _tests_named_after(context: Context, path: str) -> list[str]:
+    folder, _, base = path.rpartition("/")
+    stem, _, suffix = base.rpartition(".")
+    forms = {
+        f"{it}.{suffix}"
+        for it in (f"test_{stem}", f"{stem}_test", f"{stem}.test", f"{stem}.spec", f"{stem}_spec", f"{stem}Test")
+    }
+    tests = sorted(it for it in context.repo.files if it.rpartition("/")[2] in forms)
+    is_only_one = sum(it.rpartition("/")[2] == base for it in context.repo.files) == 1
+    return [it for it in tests if is_only_one or it.rpartition("/")[0] == folder]
 
 
 def _judge(names: PlanNames, name: Name) -> Claim | None:
@@ -113,7 +150,7 @@ def _is_defined(names: PlanNames, name: Name) -> str | None:
     if not found:
         return None if names.home(name.word) else ""
     is_scoped = says("preposition", last_clause(name.left)) or names.context.mentions_in(name.sentence)
-    own = [it for it in found if it.owner is None or it.owner == name.owner]
+    own = [it for it in found if it.owner == name.owner and (it.kind != "variable" or it.name.isupper())]
     return f"it is defined at {own[0].where}: {own[0].signature}" if own and not is_scoped else None
 
 

@@ -1,8 +1,8 @@
 """Code that a plan quotes as it stands today."""
 
 import re
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 
 from planproof.facts.context import Context, claim
 from planproof.facts.model import Claim
@@ -10,63 +10,68 @@ from planproof.facts.names import PlanNames, names_of, stance
 from planproof.facts.names.phrases import says
 from planproof.facts.names.quoting import Quote, find_quotes
 from planproof.facts.text import Excerpt
+from planproof.repo.search import places_of
+from planproof.repo.symbols.uses import Use
 
 _TOKEN = re.compile(r"\w+")
-_NOISE = re.compile(r"[\s\"'`;,\\]+")
+_NOISE = str.maketrans("", "", "\"'`;,\\")
 _TRAILING_COMMENT = re.compile(r"\s+(?://|#|<-+|←)\s.*")
 _ELLIPSIS = re.compile(r"\.\.\.|…|<[a-z][\w -]*>$")
-_WINDOW = 12  # lines of a file that one quoted line may stand for
+_REACH = 200  # characters that an abridged line may leave out
+_MOST_LINES = 60
 
 
 def check(context: Context) -> Iterator[Claim]:
     names = names_of(context)
+    squeezed = cache(lambda path: _squeezed(names.symbols.text(path)))
     for quote in find_quotes(context):
-        paths = [path for path in quote.paths if names.symbols.text(path)]
+        paths = [path for path in quote.paths or (() if quote.is_block else names.near) if names.symbols.text(path)]
         if paths:
-            yield _judge(names, quote, paths)
+            yield _judge(names, quote, paths, squeezed)
 
 
-def _judge(names: PlanNames, quote: Quote, paths: list[str]) -> Claim:
+def _judge(names: PlanNames, quote: Quote, paths: list[str], squeezed: Callable[[str], str]) -> Claim:
     verdict = partial(claim, "quote", quote.passage)
-    texts = {path: _squeezed(names.symbols.text(path)) for path in paths}
-    missing = [line for line in quote.lines if not any(_stands_in(line.text, text) for text in texts.values())]
+    missing = [line for line in quote.lines if not any(_stands_in(line.text, squeezed(path)) for path in paths)]
     if not missing:
-        path = next(path for path, text in texts.items() if _stands_in(quote.lines[0].text, text))
+        path = next(path for path in paths if _stands_in(quote.lines[0].text, squeezed(path)))
         return verdict(quote.lines[0], "confirmed", f"stands in {path}", path=path)
-    earlier = _squeezed(
-        "".join(fence.text for fence in names.context.fences if fence.text and fence.line < quote.passage.line)
-    )
-    is_pattern = quote.is_block and re.search(r"\b(?:each|all|every|pattern)\b|每个|所有", stance.label(quote.passage))
-    for line in () if is_pattern else missing:
-        if (
-            _ELLIPSIS.search(line.text)
-            or _stands_in(line.text, earlier)
-            or any(_is_abridged(line.text, names.symbols.text(path)) for path in paths)
-        ):
+    around = list(dict.fromkeys([*paths, *names.near]))
+    for line in () if _may_differ(names, quote, paths) else missing[:_MOST_LINES]:
+        if _ELLIPSIS.search(line.text) or _is_written_earlier(names, quote, line):
             continue
-        if any(_stands_in(line.text, _squeezed(names.symbols.text(path))) for path in names.near):
+        if any(_stands_in(line.text, squeezed(it)) or _is_abridged(line.text, names.symbols.text(it)) for it in around):
             continue
-        if nearest := _nearest(names, line, paths):
-            where, text = nearest
-            if (
-                not quote.passage.done
-                and names.ticked_files.isdisjoint(paths)
-                and not says("future", stance.label(quote.passage).partition(" ; ")[0])
-            ):
-                return verdict(
-                    line,
-                    "warning",
-                    f"not in the file as quoted; {where} reads: {text}",
-                    correction=text if quote.is_block else None,
-                )
-    return verdict(
-        missing[0], "unverifiable", f"not word for word in {paths[0]}; it may be abridged, or come from an earlier step"
-    )
+        nearest = _nearest(names, line, paths if quote.is_block else around, 70 if quote.is_block else 55)
+        if nearest and not _stands_elsewhere(names, line, squeezed):
+            evidence = f"not in the code as quoted; the nearest is {nearest.where}: {nearest.text}"
+            return verdict(line, "warning", evidence, correction=nearest.text if quote.is_block else None)
+    evidence = f"not word for word in {paths[0]}; it may be abridged, or come from an earlier step"
+    return verdict(missing[0], "unverifiable", evidence)
+
+
+def _may_differ(names: PlanNames, quote: Quote, paths: list[str]) -> bool:
+    """Whether the quote is of a later time, of code that a ticked step has changed, or a pattern for several files."""
+    label = stance.label(quote.passage)
+    if quote.passage.done or not names.ticked_files.isdisjoint(paths) or says("later", label.partition(" ; ")[0]):
+        return True
+    return quote.is_block and bool(re.search(r"\b(?:each|all|every|pattern)\b|每个|所有", label))
+
+
+def _is_written_earlier(names: PlanNames, quote: Quote, line: Excerpt) -> bool:
+    earlier = [fence for fence in names.context.fences if fence.line < quote.passage.line][-_MOST_LINES:]
+    return any(_stands_in(line.text, _squeezed(fence.text)) for fence in earlier)
+
+
+def _stands_elsewhere(names: PlanNames, line: Excerpt, squeezed: Callable[[str], str]) -> bool:
+    """Whether the line is true of a file that the plan does not name."""
+    longest = max(_TOKEN.findall(line.text), key=len, default="")
+    return any(_stands_in(line.text, squeezed(path)) for path in list(names.symbols.find(longest).lines)[:100])
 
 
 def _squeezed(text: str) -> str:
     """Without white space, quote marks and separators, which formatters and authors change freely."""
-    return _NOISE.sub("", text)
+    return "".join(text.split()).translate(_NOISE)
 
 
 def _stands_in(line: str, squeezed: str) -> bool:
@@ -74,26 +79,24 @@ def _stands_in(line: str, squeezed: str) -> bool:
 
 
 def _is_abridged(line: str, text: str) -> bool:
-    """Whether the line's words all stand close together in the file, so that the quote only leaves something out."""
-    words = set(_TOKEN.findall(_TRAILING_COMMENT.sub("", line)))
-    rarest = min(words, key=text.count, default="")
-    lines = text.split("\n")
-    places = [number for number, each in enumerate(lines) if rarest in each][:50]
-    return any(words <= set(_TOKEN.findall(" ".join(lines[max(0, n - _WINDOW) : n + _WINDOW]))) for n in places)
+    """Whether the line's words stand close together and in order, so that the quote only leaves something out."""
+    words = _TOKEN.findall(_TRAILING_COMMENT.sub("", line))
+    if not words or not all(word in text for word in words):
+        return not words
+    stretches = (iter(_TOKEN.findall(text, at, at + 3 * len(line) + _REACH)) for at in places_of(text, words[0])[:300])
+    return any(all(word in stretch for word in words) for stretch in stretches)
 
 
-def _nearest(names: PlanNames, line: Excerpt, paths: list[str]) -> tuple[str, str] | None:
-    """The line that the quote was evidently meant to be. Without one, it may be of some other file."""
-    from rapidfuzz import fuzz, process
+def _nearest(names: PlanNames, line: Excerpt, paths: list[str], least: int) -> Use | None:
+    """The line that the quote was evidently meant to be. Without one, it may be a sketch."""
+    from rapidfuzz import fuzz
 
-    best: tuple[float, str, str] | None = None
+    words = {word for word in _TOKEN.findall(line.text) if len(word) > 3}
+    best, most = None, float(least)
     for path in paths:
-        lines = [each.strip()[:300] for each in names.symbols.text(path).split("\n")]
-
-        def score(quoted: str, real: str, **_: object) -> float:
-            return fuzz.partial_ratio(quoted, real) if len(real) > len(quoted) else fuzz.ratio(quoted, real)
-
-        found = process.extractOne(line.text, lines, scorer=score, score_cutoff=70)
-        if found and (best is None or found[1] > best[0]):
-            best = (found[1], f"{path}:{found[2] + 1}", found[0])
-    return best and best[1:]
+        for number, each in enumerate(names.symbols.text(path).split("\n"), 1):
+            if any(word in each for word in words) and not (real := each.strip()[:300]).startswith(("//", "#", "*")):
+                score = (fuzz.partial_ratio if len(real) > len(line.text) else fuzz.ratio)(line.text, real)
+                if score > most:
+                    best, most = Use(path, number, real), score
+    return best

@@ -7,6 +7,7 @@ from planproof.facts.context import Context, claim
 from planproof.facts.model import Claim
 from planproof.facts.names import Name, PlanNames, names_of, stance
 from planproof.facts.names.phrases import first_clause, last_clause, says
+from planproof.facts.names.plan import files_of
 from planproof.repo.symbols import Definition, language_of
 from planproof.repo.symbols.parameters import read_parameters, split_list
 
@@ -32,7 +33,7 @@ def _is_of_today(names: PlanNames, name: Name) -> bool:
     """Whether nothing suggests that these are the parameters which the plan gives the function."""
     if stance.is_made_in_clause(name) or names.is_ticked(name.word) or stance.in_doubt(name):
         return False
-    if _is_said(name) or (stance.is_presumed(name) and not stance.governed(name, "change")):
+    if _is_said(names, name) or (stance.is_presumed(name) and not stance.governed(name, "change")):
         return True
     if stance.may_be_made(name):
         return False
@@ -42,9 +43,13 @@ def _is_of_today(names: PlanNames, name: Name) -> bool:
     return not names.in_code(name.word) and not any(map(stance.may_be_made, names.by_word[name.word]))
 
 
-def _is_said(name: Name) -> bool:
-    is_cited = any(mention.lines for mention in name.files) and not stance.governed(name, "change")
-    return stance.is_said_to_exist(name) or _in_before_column(name) or (is_cited and stance.in_survey(name.sentence))
+def _is_said(names: PlanNames, name: Name) -> bool:
+    if stance.is_said_to_exist(name) or _in_before_column(name):
+        return True
+    cited = (path for mention in stance.cited_beside(names.context, name) for path in files_of(mention))
+    is_altered = says("change", name.left + name.right) or says("make", name.left + name.right)
+    is_described = stance.in_survey(name.sentence) or not (is_altered or names.in_code(name.word))
+    return is_described and any(names.symbols.may_define(path, name.word) for path in cited)
 
 
 def _in_before_column(name: Name) -> bool:
@@ -59,15 +64,15 @@ def _judge(names: PlanNames, name: Name) -> Claim | None:
         return [it for it in found if it.parameters is not None]
 
     is_declared = all(" " in item for item in split_list(name.arguments or ""))
-    is_meant = is_declared or name.files or _is_said(name) or stance.is_presumed(name)
+    is_meant = is_declared or name.files or _is_said(names, name) or stance.is_presumed(name)
     if not is_meant and not names.near_definitions(name.word):
         return None  # a call in passing is too weak a claim to search the repository for
     found = functions(names.definitions(name))
-    if found and not name.files and not any(_fits(name, it) for it in found):
+    if found and not name.files and not any(_fits(names, name, it) for it in found):
         found += functions(names.symbols.definitions(name.word))  # it may be overloaded, or have a namesake
     if not found:
         return None
-    if fitting := next((it for it in found if _fits(name, it)), None):
+    if fitting := next((it for it in found if _fits(names, name, it)), None):
         return claim(
             "symbol",
             name.sentence,
@@ -87,7 +92,7 @@ def _judge(names: PlanNames, name: Name) -> Claim | None:
     return claim("symbol", name.sentence, name.excerpt, "warning", evidence, correction=correction)
 
 
-def _fits(name: Name, function: Definition) -> bool:
+def _fits(names: PlanNames, name: Name, function: Definition) -> bool:
     """Plans rename arguments, leave some out and add the one they need, so only a list that is none of these fails."""
     language = language_of(function.path)
     written = read_parameters(name.arguments or "", name_first=not language or language.name_first)
@@ -104,10 +109,10 @@ def _fits(name: Name, function: Definition) -> bool:
     required = sum(not it.optional for it in real)
     if required <= len(written) and (len(written) <= len(real) or any(it.variadic for it in real)):
         is_declared = all(" " in it.text for it in written)
-        return not (is_declared and (len(strangers) == len(written) > 1 or _is_said(name)))
+        return not (is_declared and (len(strangers) == len(written) > 1 or _is_said(names, name)))
     if len(written) > len(real):
-        return len(written) - len(strangers) >= len(real) and not _is_said(name)
-    return len(written) < 2 and not _is_said(name)
+        return len(written) - len(strangers) >= len(real) and not _is_said(names, name)
+    return len(written) < 2 and not _is_said(names, name)
 
 
 def _is_known(word: str, known: str) -> bool:

@@ -7,7 +7,7 @@ from functools import partial
 from planproof.facts.context import Context, claim
 from planproof.facts.model import Claim
 from planproof.facts.names import Name, PlanNames, names_of, stance
-from planproof.facts.names.phrases import first_clause, last_clause, listed, phrase, says
+from planproof.facts.names.phrases import first_clause, last_clause, listed, says
 from planproof.facts.names.plan import WORD, files_of, parts_of
 from planproof.repo.roles import is_prose, is_test
 from planproof.repo.search import lines_of
@@ -80,10 +80,9 @@ def _is_placed_today(name: Name) -> bool:
         is_owned = bool(re.search(r"'s|的|exports|defines|has", name.tie))
         is_said = stance.is_said_to_exist(name) or stance.is_presumed(name) or stance.in_survey(name.sentence)
         return is_said or (is_owned and not stance.may_be_made(name))
-    locative = r"(?:\s*<noun>|\s*(?:pattern|precedent|logic|check))?\s*(?:[(（—–@在于]|at |in |from )"
-    if not phrase(locative).match(name.tie):
+    if not stance.is_located(name):
         return False
-    if "from" in name.tie:
+    if "from" in name.tie or "out of" in name.tie:
         return stance.governed(name, "take", gap=1) or stance.is_said_to_exist(name) or stance.is_presumed(name)
     if stance.governed(name, "place", gap=2) or stance.is_made_in_clause(name):
         return "(" in name.tie and (stance.is_said_to_exist(name) or stance.governed(name, "take"))
@@ -126,16 +125,14 @@ def _judge_said(names: PlanNames, name: Name) -> Claim | None:
 
 
 def _judge_presumed(names: PlanNames, name: Name) -> Claim | None:
-    """Only the plan's silence says that the name is there, so it must be silent about it everywhere."""
+    """Only a verb, or the plan's silence, says that the name is there."""
     if not names.near_home(name.word):
-        is_made = stance.is_made_in_clause(name) if stance.is_presumed(name) else stance.may_be_made(name)
+        if stance.governed(name, "take"):
+            is_open = names.defines(name.word) or any(map(stance.is_made_in_clause, names.by_word[name.word]))
+        else:
+            is_open = stance.is_made_in_clause(name) or not names.is_passing(name.word) or _is_new_ground(names, name)
         may_be_foreign = name.word[0].isupper() and name.arguments is None and not names.has_kin(name.word)
-        if (
-            is_made
-            or may_be_foreign
-            or not names.is_passing(name.word)
-            or (not names.home(name.word) and _is_new_ground(names, name))
-        ):
+        if is_open or may_be_foreign:
             return None
     return _look_up(names, name, is_sure=False)
 

@@ -24,10 +24,13 @@ _COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_[A-Za-z0-9]"
 _JOINER = re.compile(r"`\s*(?:[,/+&、，和与及]|,? ?and|以及)\s*`")
 _MORE_FILES = re.compile(r"`?\s*(?:[,/+&;、，和]|,? ?and)\s*`?")
 _THEN_FILE = re.compile(
-    r"(?P<words>(?: ?[\w'-]+){0,4}?)\s*(?:(?P<bracket>[(（](?:see |in |at |见\s?|[a-z]+ (?:in|at) )?)|(?P<at> (?:in|at|from) |[在于])|[—–@] )\s*`?"
+    r"(?: ?[\w'-]+){0,4}?\s*"
+    r"(?:[(（](?:see |见\s?|(?:[a-z]+,? ){0,3}(?:in|at|from) |\w{0,4}[在于]\s?)?"
+    r"| (?:in|at|from|out of) |[在于]|[—–@] |, (?:\w+ )?in )\s*`?"
 )
 _THEN_NAME = re.compile(
-    r"`?(?:\s*[:：(（—–→-]|'s|\s*(?:[中里]的?|的)|(?: already)? (?:exports|defines|has)|[,:] (?:update|modify|remove|delete|rename|refactor))?\s*(?:the |an? )?(?:existing |已有的|现有的)?"
+    r"`?(?:\s*[:：(（—–→-]|'s|\s*(?:[中里]的?|的)|(?: already)? (?:exports|defines|has)"
+    r"|[,:] (?:update|modify|remove|delete|rename|refactor))?\s*(?:the |an? )?(?:existing |已有的|现有的)?"
 )
 _MOST_GROUPED = 30
 

@@ -9,7 +9,6 @@ from planproof.facts.names import stance
 from planproof.facts.names.phrases import last_clause, lowered, phrase, says
 from planproof.facts.names.plan import files_of
 from planproof.facts.text import Excerpt, Fence, Passage, Sentence, Step
-from planproof.facts.wording import hedged, negated
 
 _NOT_SOURCE = frozenset({"text", "txt", "console", "output", "mermaid", "log", "plaintext"})
 _COMMENT = re.compile(r"(?://+|#+|--|/\*+|<!--|\*)\s*(.*)")
@@ -45,7 +44,7 @@ def find_quotes(context: Context) -> Iterator[Quote]:
             yield Quote(fence, lines, sources(fence), is_block=True)
     for sentence in context.sentences:
         for code in sentence.codes:
-            if len(code.text) > 15 and _IS_CODE.search(code.text) and _is_current(sentence, code):
+            if len(code.text) > 15 and _IS_CODE.search(code.text) and _is_current(context, sentence, code):
                 yield Quote(sentence, [code], sources(sentence), is_block=False)
 
 
@@ -81,15 +80,20 @@ def _introduces_current(lead: str) -> bool:
     ):
         return False
     # "Replace `f`:" is followed by its replacement. "Replace:", "change it from:" and "currently reads:" are not.
-    ending = r"(?:<quote_lead>(?: (?:this|these|the|following|code|lines?|block|text|implementation|reads?|is|has|contains))*|代码|实现)"
-    return bool(phrase(ending + r"\s*(?:[(（][^()]*[)）])?\s*[:：]?\s*$").search(clause)) or bool(
-        phrase(r"\s*(?:the )?(?:current|existing|before|old|当前|现有|现状)").match(clause)
+    filler = "this|these|the|following|code|lines?|block|text|implementation|reads?|is|has|contains"
+    ending = rf"(?:<quote_lead>(?: (?:{filler}))*|代码|实现)\s*(?:[(（][^()]*[)）])?\s*[:：]?\s*$"
+    return bool(
+        re.match(r"\s*(?:the )?(?:current|existing|before|old|当前|现有|现状)", clause) or phrase(ending).search(clause)
     )
 
 
-def _is_current(sentence: Sentence, code: Excerpt) -> bool:
+def _is_current(context: Context, sentence: Sentence, code: Excerpt) -> bool:
+    """As in "currently returns `code`" and "`file` has `code`"."""
     left = lowered(sentence.prose[max(0, code.at - 50) : code.at - 1])
-    is_said = phrase(r"<now>(?: ?[a-z]+| ?[^\x00-\x7f]){0,4}:? ?$").search(left)
-    if not is_said or says("make", is_said[0]) or hedged(sentence, code):
+    is_said = phrase(r"<now>(?: [a-z]+){0,4}[^\x00-\x7f]{0,6}:? ?$").search(left)
+    if not is_said and (verb := re.search(r"`? (?:has|contains|reads|does|uses|runs|sets|returns) $", left)):
+        subject_end = code.at - 1 - len(verb[0])
+        is_said = verb if any(it.excerpt.to == subject_end for it in context.mentions_in(sentence)) else None
+    if not is_said or says("make", is_said[0]) or says("example", left[-20:]):
         return False
-    return not negated(sentence, code) or "instead of" in left or "rather than" in left
+    return not says("denial", is_said[0])

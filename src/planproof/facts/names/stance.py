@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from planproof.facts.context import Context
+from planproof.facts.mentions import Mention
 from planproof.facts.names.finding import Name
 from planproof.facts.names.phrases import first_clause, last_clause, lowered, phrase, says
 from planproof.facts.text import Passage, Sentence
-from planproof.facts.wording import REACH, cue, hedged, negated
+from planproof.facts.wording import REACH, cue, negated
 
 _ARROW = re.compile(r"(?:→|->|=>|⇒)\s*$")
 _NEW = re.compile(r"\s*(?:[(（—–:-]\s*|is |are |为|是)(?:an? )?(?:(?:new|added)(?: \w+)?\s*(?:$|[^\w\s-])|新)")
+_EXISTING = re.compile(r"\s*[(（](?:already |the |an )?(?:exist(?:s|ing)\b|现有|已有)")
 _PLACEHOLDER = re.compile(r"[a-z]X(?:[A-Z][a-z]|$)|[Xx]xx|XXX|(?:^|_)(?:foo|bar)(?![a-z])|Foo(?![a-z])|_[XN](?:_|$)")
 _WORD = re.compile(r"[a-z][a-z'’-]*|[^\s\x00-\x7f]{1,4}|\S")
 
@@ -69,11 +72,16 @@ def is_made_in_clause(name: Name) -> bool:
 
 def is_said_to_exist(name: Name) -> bool:
     """Whether the plan says in so many words that the name is there today."""
+    afterwards = r"\s*(?:<noun>\s*)?(?:,? which |,? that |，)?(?:is |are )?<exists>"
     return governed(name, "existing", gap=2) or bool(
-        phrase(
-            r"\s*(?:<noun>\s*)?(?:(?:,? which |,? that |，)?(?:is |are )?<exists>|[(（](?:already )?(?:exist(?:s|ing)|现有|已有)[,，)）])"
-        ).match(name.right)
+        _EXISTING.match(name.right) or phrase(afterwards).match(name.right)
     )
+
+
+def is_located(name: Name) -> bool:
+    """Whether the file that follows is about the name itself, unlike in "`name` with the table at `file`"."""
+    words = r"(?:\s*<noun>|\s*(?:pattern|precedent|logic|check|call|options|definition))?\s*"
+    return bool(phrase(words + r"(?:[(（—–@在于,]|at |in |from |out of )").match(name.tie)) or says("defined", name.tie)
 
 
 def is_presumed(name: Name) -> bool:
@@ -88,17 +96,29 @@ def in_survey(passage: Passage) -> bool:
 
 
 def is_future(name: Name) -> bool:
-    return says("future", last_clause(name.left)) or says("future", first_clause(name.right)[:40])
+    """Whether the sentence speaks of a later time. "Should reuse the existing `name`" speaks of the name as it is."""
+    table = "later" if is_said_to_exist(name) or governed(name, "take") else "future"
+    return says(table, last_clause(name.left)) or says(table, first_clause(name.right)[:40])
 
 
 def in_doubt(name: Name) -> bool:
     """Whether the name is an example, a guess, denied, or of another time or project."""
-    sentence, first, last = name.sentence, name.group[0].excerpt, name.group[-1].excerpt
     if _PLACEHOLDER.search(name.word) or cue("elsewhere").search(last_clause(name.left)):
         return True
+    if phrase(r"[^`]{0,24}(?:`_+`[^`]{0,12})?<guess>").match(name.right):
+        return True
     if name.is_cited or is_said_to_exist(name):  # an "if" or a "not" elsewhere in the clause does not take that back
-        guess = phrase(r"[^`]{0,24}(?:`_+`[^`]{0,12})?<guess>").match(name.right)
-        return bool(guess) or governed(name, "example", gap=2) or governed(name, "denial", gap=1)
-    return any(hedged(sentence, it) or negated(sentence, it) for it in {first, last}) or any(
-        cue("out_of_scope").search(heading) for heading in sentence.headings[-2:]
+        return governed(name, "example", gap=2) or governed(name, "denial", gap=2)
+    return bool(
+        cue("hedge_before").search(last_clause(name.left))
+        or re.match(r",? ?\(?or\b|\s*或", name.right)
+        or re.search(r"\bor $|或者?\s*$", name.left[-5:])
+        or negated(name.sentence, name.group[0].excerpt)
+        or any(cue("out_of_scope").search(heading) for heading in name.sentence.headings[-2:])
     )
+
+
+def cited_beside(context: Context, name: Name) -> list[Mention]:
+    """The files that the name's sentence or table row cites by line: a sign that it describes what is there."""
+    passages = name.sentence.row or [name.sentence]
+    return [mention for it in passages for mention in context.mentions_in(it) if mention.lines]

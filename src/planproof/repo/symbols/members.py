@@ -27,10 +27,11 @@ def types_named(symbols: Symbols, name: str, near: Iterable[str] = ()) -> list[D
     """The types of that name in the files `near`, or else anywhere."""
 
     def among(paths: Iterable[str]) -> list[Definition]:
-        likely = [path for path in paths if language_of(path) and declares(symbols.text(path), name, as_type=True)]
+        own = (path for path in paths if language_of(path) and not is_vendored(path))
+        likely = [path for path in own if declares(symbols.text(path), name, as_type=True)]
         return [it for path in likely[:MOST_PARSED] for it in symbols.defined_in(path, name) if it.kind == "type"]
 
-    return among(near) or among(path for path in symbols.find_in_source(name).lines if not is_vendored(path))
+    return among(near) or among(symbols.find_in_source(name).lines)
 
 
 def membership(

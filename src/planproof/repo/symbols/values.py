@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from planproof.repo.search import lines_of
+from planproof.repo.search import lines_of, places_of
 from planproof.repo.symbols.index import Symbols
 
 _LITERAL = (
@@ -13,9 +13,12 @@ _LITERAL = (
 )
 _END = r"\s*(?:$|[,;)}]|//|#|/\*|as const)"
 # What follows the name: `: int = 5`, `= 5`, `": 5`.
-_ASSIGNED = rf"""["']?(?:\s*:\s*[\w&'\[\]<>| .]+?\s*=|(?: [\w.]+)?\s*[:?]?=|:)\s*{_LITERAL}{_END}"""
+_ASSIGNED = rf"""["']?(?:\s*:\s*[\w&'\[\]<>| .]+?\s*=|(?: [\w.]+)?\s*[:?]?=|:(?!-))\s*{_LITERAL}{_END}"""
 # `env.NAME || 5`, `getenv("NAME", 5)`, `${{NAME:-5}}`, `NAME: int = Field(default=5)`.
-_FALLBACK = rf"""(?:["'\])]*(?:, \d+\))?\s*(?:\|\||\?\?|\?:|\bor\b|\.unwrap_or\()|["'],|:-|\b[^\n]{{0,60}}?\bdefault ?[=(:])\s*{_LITERAL}"""
+_FALLBACK = (
+    r"""(?:["'\])]*(?:, \d+\))?\s*(?:\|\||\?\?|\?:|\bor\b|\.unwrap_or\()"""
+    rf"""|["'],|:-|\b[^\n]{{0,100}}?\bdefault ?[=(:])\s*{_LITERAL}"""
+)
 _COMMENT = ("//", "#", "*", "/*", "--")
 
 
@@ -44,7 +47,8 @@ def settings_in(symbols: Symbols, path: str, name: str) -> Iterator[Setting]:
     lines = text.split("\n") if numbers else []
     for number in numbers:
         line = lines[number - 1].strip()[:300]
-        rest = line.partition(name)[2]
+        rests = [line[at + len(name) :] for at in places_of(line, name)] or [""]
+        rest = rests[0]
         if line.startswith(_COMMENT) and not line.startswith("#define"):
             continue
         if found := re.match(_ASSIGNED, rest) or (
@@ -52,7 +56,11 @@ def settings_in(symbols: Symbols, path: str, name: str) -> Iterator[Setting]:
         ):
             defined = [it for it in symbols.defined_in(path, name) if it.line == number and not it.local]
             is_constant = any(it.owner is None or name.isupper() for it in defined)
-            is_default = bool(defined) or "default" in "".join([path, *lines[max(0, number - 40) : number]]).lower()
+            is_default = (
+                bool(defined)
+                or "?=" in line
+                or "default" in "".join([path, *lines[max(0, number - 40) : number]]).lower()
+            )
             yield Setting(path, number, line, found["value"], is_constant, is_default)
-        elif found := re.match(_FALLBACK, rest):
+        elif found := next(filter(None, (re.match(_FALLBACK, it) for it in rests)), None):
             yield Setting(path, number, line, found["value"], is_constant=False, is_default=True)
