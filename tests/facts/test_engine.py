@@ -45,6 +45,13 @@ def test_only_parts_of_one_plan_share_what_they_create(shop, names, together, ex
     assert outcomes(facts[1]) == [("src/quota.py", expected)]
 
 
+@pytest.mark.parametrize(("first", "second"), [("plan.md", "tasks.md"), ("step-1.md", "step-2.md")])
+def test_a_part_that_is_checked_alone_still_knows_the_others(shop, first, second):
+    shop.write(f"specs/quota/{first}", "- Create: `src/quota.py`")
+    facts = facts_of(shop, "- Modify: `src/quota.py`\n- Modify: `src/clock.py`", name=f"specs/quota/{second}")
+    assert outcomes(facts) == [("src/quota.py", "planned"), ("src/clock.py", "error")]
+
+
 def test_ticked_work_is_not_refuted_for_being_done(shop):
     plan = """\
         ## Task 1: Limits

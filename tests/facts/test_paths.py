@@ -165,6 +165,7 @@ def test_what_the_plan_makes_is_planned(shop, plan):
         "- ~~Modify: `src/api/quota.py`~~",
         "Remove the `src/api/routes.py` import.\n\n## Task 1\n\n- Modify: `src/api/routes.py`",
         "Create a counter in `src/api/limits.py`.",
+        "Tests: new `tests/test_quota.py`, `tests/test_limits.py` beside it.",
         "Write the tests in `tests/test_quota.py`.",
         "- [ ] T003 `src/api/quota.py`: count requests\n- [ ] T004 `src/api/quota.py` (extend): reset daily",
         "- `src/api/one.py`\n- `src/api/two.py`\n- `src/api/three.py`",
@@ -176,6 +177,11 @@ def test_what_the_plan_makes_is_planned(shop, plan):
 )
 def test_traps_refute_nothing(shop, plan):
     assert refuted(facts_of(shop, plan)) == []
+
+
+def test_a_whole_missing_folder_may_be_another_repositorys(shop):
+    facts = facts_of(shop, "- Modify: `harness/checks.py`\n- Modify: `harness/impact.py`")
+    assert [claim.severity for claim in facts.claims] == ["warning", "warning"]
 
 
 def test_creating_what_is_there_is_an_error(shop):

@@ -10,10 +10,12 @@ from functools import cached_property
 from typing import Literal
 
 from planproof.facts.context import Context
+from planproof.facts.family import is_part
 from planproof.facts.mentions import Mention, has_extension
 from planproof.facts.suggest import Suggestion, from_history, suggest
 from planproof.facts.text import Sentence
 from planproof.facts.wording import file_words
+from planproof.repo.base import parents
 
 Outcome = Literal["error", "warning", "unverifiable"]
 
@@ -81,7 +83,7 @@ class Absences:
         is_folder = mention.name.endswith("/") and _is_needed(mention) and mention.firm and self._is_rooted(name)
         if not (has_extension(name) or is_folder) or _is_made_up(mention, name) or mention.form == "command":
             return "unverifiable", "not there, and may be no file of this repository"
-        if _base(name) == self.own_name and name.partition(".")[0] not in file_words("plan_parts"):
+        if _base(name) == self.own_name and not is_part(name):
             return "unverifiable", "not there, but it is this plan's own name"
         if self.repo.in_submodule(name):
             return "unverifiable", "in a submodule"
@@ -107,13 +109,34 @@ class Absences:
             in_doubt = (
                 mention.hedged or mention.name in self.disowned or earlier or mention.may_create or mention.passage.done
             )
-            return "error" if (rooted or _is_ordered(mention)) and not in_doubt else "warning"
+            proved = (rooted or _is_ordered(mention)) if misplaced else self._is_alone(mention, name)
+            return "error" if proved and not in_doubt else "warning"
         if misplaced:
             return "warning"
         in_real_folder = rooted or (_is_source(_base(name)) and self.tree.folders.ending(name.rpartition("/")[0]))
         if not in_real_folder or possible or mention.hedged or mention.name in self.disowned:
             return "unverifiable"
         return "warning" if self._stands_out(mention) else "unverifiable"
+
+    def _is_alone(self, mention: Mention, name: str) -> bool:
+        """Whether just this file is missing. A whole missing folder may be another repository's or another plan's."""
+        folder = self._missing_folder(name)
+        if folder is None:
+            return True
+        return (_is_ordered(mention) or (bool(mention.lines) and self._is_rooted(name))) and len(
+            self._needed_in[folder]
+        ) == 1
+
+    @cached_property
+    def _needed_in(self) -> dict[str | None, set[str]]:
+        found: dict[str | None, set[str]] = {}
+        for name in map(self._name, filter(_is_needed, self.missing)):
+            found.setdefault(self._missing_folder(name), set()).add(name)
+        return found
+
+    def _missing_folder(self, name: str) -> str | None:
+        """The outermost folder of a path that is not there."""
+        return next((it for it in reversed([*parents(name)]) if it not in self.repo.folders), None)
 
     @staticmethod
     def _made_earlier(mention: Mention, possible: Mention | None) -> Mention | None:

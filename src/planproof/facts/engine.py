@@ -7,6 +7,7 @@ from typing import Any
 
 from planproof.document import Document
 from planproof.facts.context import Context
+from planproof.facts.family import is_part, other_parts
 from planproof.facts.fences import find_in_fence
 from planproof.facts.ignores import without_ignored
 from planproof.facts.intent import read_intents
@@ -17,7 +18,6 @@ from planproof.facts.progress import excuse_built_work, files_already_made, seem
 from planproof.facts.reading import read_passages
 from planproof.facts.resolve import Resolver, Tree
 from planproof.facts.suggest import suggest
-from planproof.facts.wording import file_words
 from planproof.repo import Repo
 
 
@@ -35,16 +35,34 @@ def read_plans(documents: Sequence[Document], repo: Repo, *, together: bool = Fa
     contexts = [_read(document, tree, cache) for document in documents]
     families: dict[object, list[Context]] = {}
     for index, context in enumerate(contexts):
-        families.setdefault("all" if together else _feature_folder(context.document) or index, []).append(context)
+        name = context.document.name
+        key = None if together else posixpath.dirname(name) if is_part(name) else index
+        families.setdefault(key, []).append(context)
     for family in families.values():
-        makers = [mention for context in family for mention in context.mentions if _makes(mention, context.resolver)]
         members = [context.document for context in family]
+        _resolve(family, family)
+        # Parts that were not asked for are read only when they could save the plan from an error.
+        names = {document.name for document in members}
+        folders = {
+            posixpath.dirname(it.document.name) for it in family if is_part(it.document.name) and _lacks_files(it)
+        }
+        if others := [_read(it, tree, cache) for folder in sorted(folders) for it in other_parts(folder, names, tree)]:
+            _resolve(family, others)
         for context in family:
             context.family = members
-            context.resolver.plan_to_make(makers)
-            for mention in context.mentions:
-                context.resolver.resolve(mention)
     return contexts
+
+
+def _resolve(family: Sequence[Context], making: Sequence[Context]) -> None:
+    makers = [mention for context in making for mention in context.mentions if _makes(mention, context.resolver)]
+    for context in family:
+        context.resolver.plan_to_make(makers)
+        for mention in context.mentions:
+            context.resolver.resolve(mention)
+
+
+def _lacks_files(context: Context) -> bool:
+    return any(m.status == "missing" and m.firm and m.intent in ("modify", "delete") for m in context.mentions)
 
 
 def _read(document: Document, tree: Tree, cache: dict[Any, Any]) -> Context:
@@ -55,12 +73,6 @@ def _read(document: Document, tree: Tree, cache: dict[Any, Any]) -> Context:
     mentions += (mention for fence in fences for mention in find_in_fence(fence, resolver.is_known))
     mentions.sort(key=lambda mention: mention.excerpt.start)
     return Context(document, tree.repo, sentences, fences, mentions, resolver, [document], cache)
-
-
-def _feature_folder(document: Document) -> str | None:
-    """The folder of a plan that is named for its role, as plan.md and tasks.md are, and not for its subject."""
-    folder, name = posixpath.split(document.name)
-    return f"{folder}/" if name.partition(".")[0].lower() in file_words("plan_parts") else None
 
 
 def _makes(mention: Mention, resolver: Resolver) -> bool:

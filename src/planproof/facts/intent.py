@@ -81,6 +81,8 @@ def _inherit(mention: Mention, previous: Mention, left: str) -> None:
     mention.listed, mention.may_create = previous.listed, previous.may_create
     if previous.intent != "create" or _owed_to_verb(left):
         mention.intent, mention.stated = previous.intent, previous.stated
+    if mention.intent == "create" and mention.form != "link" and any(map(cue("new_one").search, left.split(_PATH))):
+        mention.stated = False  # in "new a, b", only a is sure to be new
 
 
 def _owed_to_verb(left: str) -> bool:

@@ -67,8 +67,8 @@ def _near_name(name: str, tree: Tree) -> Suggestion | None:
     for match, score, _ in process.extract(base, names, scorer=fuzz.ratio, processor=str.lower, score_cutoff=75):
         path = f"{folders[0]}/{match}" if folder else tree.files.ending(match)[0]
         if match.lower() == base.lower():
-            return Suggestion(path, f"it is spelled {match}", sure=bool(folder), close=True)
+            return Suggestion(path, f"it is spelled {match}", sure=bool(folder), close=bool(folder))
         stems = (it.partition(".")[0].lstrip("0123456789-_") for it in (base, match))
-        if fuzz.ratio(*stems) >= 70:
+        if fuzz.ratio(*stems) >= 75:
             return Suggestion(path, f"the nearest name is {match}", close=score >= 80 and len(base) > 12)
     return None
