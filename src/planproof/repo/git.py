@@ -45,7 +45,7 @@ def start(root: Path, *args: str, errors: int = subprocess.DEVNULL) -> subproces
 
 
 class Dialogue:
-    """One git process that answers question after question. It starts at the first, and lives as long as this object."""
+    """One git process for many questions. It starts at the first, and lives as long as this object."""
 
     def __init__(self, root: Path, *args: str) -> None:
         self._root, self._args = root, args

@@ -13,7 +13,8 @@ from planproof.repo.symbols.members import members_of, membership, types_named
 from planproof.repo.symbols.sketch import declares
 
 _HAS = (
-    r"\s*(?:<noun>\s*)?(?:[(（][^()]*[)）]\s*|in `_+` )?(?:(?:(?P<now>already |currently |已经?|目前)|only )*<has>|'s|[上中里]?已?有?的)"
+    r"\s*(?:<noun>\s*)?(?:[(（][^()]*[)）]\s*|in `_+` )?"
+    r"(?:(?:(?P<now>already |currently |已经?|目前)|only )*<has>|'s|[上中里]?已?有?的)"
     r"\s*(?:<article>\s*|<noun>\s*|<existing>\s*)*"
 )
 _ON = r"\s*(?:<noun>\s*)?(?:(?:is |are )?(?:already )?(?:exists? |defined )?on|of) (?:the )?"

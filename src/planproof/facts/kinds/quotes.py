@@ -1,6 +1,7 @@
 """Code that a plan quotes as it stands today."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 
@@ -24,7 +25,9 @@ _MOST_LINES = 60
 def check(context: Context) -> Iterator[Claim]:
     names = names_of(context)
     squeezed = cache(lambda path: _squeezed(names.symbols.text(path)))
-    for quote in find_quotes(context):
+    quotes = list(find_quotes(context))
+    names.symbols.expect(_longest_word(line) for quote in quotes for line in quote.lines)
+    for quote in quotes:
         paths = [path for path in quote.paths or (() if quote.is_block else names.near) if names.symbols.text(path)]
         if paths:
             yield _judge(names, quote, paths, squeezed)
@@ -59,14 +62,20 @@ def _may_differ(names: PlanNames, quote: Quote, paths: list[str]) -> bool:
 
 
 def _is_written_earlier(names: PlanNames, quote: Quote, line: Excerpt) -> bool:
-    earlier = [fence for fence in names.context.fences if fence.line < quote.passage.line][-_MOST_LINES:]
-    return any(_stands_in(line.text, _squeezed(fence.text)) for fence in earlier)
+    fences = names.context.fences
+    place = bisect_left(fences, quote.passage.line, key=lambda fence: fence.line)
+    return any(_stands_in(line.text, _squeezed(it.text)) for it in fences[max(0, place - _MOST_LINES) : place])
 
 
 def _stands_elsewhere(names: PlanNames, line: Excerpt, squeezed: Callable[[str], str]) -> bool:
     """Whether the line is true of a file that the plan does not name."""
-    longest = max(_TOKEN.findall(line.text), key=len, default="")
-    return any(_stands_in(line.text, squeezed(path)) for path in list(names.symbols.find(longest).lines)[:100])
+    return any(
+        _stands_in(line.text, squeezed(path)) for path in list(names.symbols.find(_longest_word(line)).lines)[:100]
+    )
+
+
+def _longest_word(line: Excerpt) -> str:
+    return max(_TOKEN.findall(line.text), key=len, default="")
 
 
 def _squeezed(text: str) -> str:

@@ -43,7 +43,7 @@ def _judge(names: PlanNames, name: Name) -> Claim | None:
         return None  # where a name is only used, the line may be that of the code around it
     if stance.governed(name, "make") or stance.governed(name, "place") or _cites_something_else(names, name, text):
         return None
-    if names.is_built(path) or not (name.file_first or stance.is_located(name)):
+    if path in names.built_files or not (name.file_first or stance.is_located(name)):
         return None
     if name.file_first and not (definitions and language_of(path)):
         return None

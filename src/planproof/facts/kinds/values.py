@@ -96,11 +96,16 @@ def _judge(names: PlanNames, stated: _Stated) -> Claim | None:
         )
     if agreeing := next((it for it in settings if _agrees(stated, it)), None):
         return verdict("confirmed", f"{agreeing.where} has {agreeing.text}", path=agreeing.path)
+
+    def is_described(setting: Setting) -> bool:
+        return (said_now or setting.path in cited) and setting.amount is not None and not setting.is_fallback
+
     # A value may be one that the plan sets for a run, unless it is called a default. Only a constant has no other.
     fitting = [
         it
         for it in settings
-        if (it.is_constant or (it.is_default and (stated.is_default or said_now or it.path in cited)))
+        if (it.is_constant or (it.is_default and (stated.is_default or is_described(it))))
+        and it.value.strip("\"'")
         and _is_number(it.value) == _is_number(stated.value)
     ]
     if not fitting:

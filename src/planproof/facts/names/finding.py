@@ -29,7 +29,7 @@ _THEN_FILE = re.compile(
     r"| (?:in|at|from|out of) |[在于]|[—–@] |, (?:\w+ )?in )\s*`?"
 )
 _THEN_NAME = re.compile(
-    r"`?(?:\s*[:：(（—–→-]|'s|\s*(?:[中里]的?|的)|(?: already)? (?:exports|defines|has)"
+    r"`?(?:\s*[:：(（—–-]|'s|\s*(?:[中里]的?|的)|(?: already)? (?:exports|defines|has)"
     r"|[,:] (?:update|modify|remove|delete|rename|refactor))?\s*(?:the |an? )?(?:existing |已有的|现有的)?"
 )
 _MOST_GROUPED = 30

@@ -18,6 +18,10 @@ from planproof.repo.symbols.sketch import may_define
 
 WORD = re.compile(r"[A-Za-z_$][A-Za-z0-9_$]*")
 _MOST_CANDIDATES = 8
+# Bounds that keep the time for a huge plan linear. No plan that a person reads comes near them.
+_MOST_ALIKE = 60
+_MOST_NEAR = 150
+_MOST_IN_SENTENCE = 80
 
 
 def names_of(context: Context) -> "PlanNames":
@@ -50,14 +54,15 @@ class PlanNames:
         self.context = context
         self.symbols = context.shared(Symbols)
         self.by_sentence: dict[Passage, list[Name]] = {
-            sentence: find_names(sentence, context.mentions_in(sentence))
+            sentence: find_names(sentence, context.mentions_in(sentence))[:_MOST_IN_SENTENCE]
             for sentence in context.sentences
             if sentence.code_spans
         }
         self.all = [name for names in self.by_sentence.values() for name in names]
         self.by_word: dict[str, list[Name]] = defaultdict(list)
         for name in self.all:
-            self.by_word[name.word].append(name)
+            if len(self.by_word[name.word]) < _MOST_ALIKE:
+                self.by_word[name.word].append(name)
         self.symbols.expect(name.word for name in self.all if name.is_distinct or name.files)
         self.symbols.expect(name.owner for name in self.all if name.owner and name.owner[0].isupper())
         self._homes: dict[str, str | None] = {}
@@ -67,9 +72,8 @@ class PlanNames:
     def near(self) -> list[str]:
         """The source files that the plan names. Most of its names are in these, so the rest is seldom read."""
         paths = dict.fromkeys(path for mention in self.context.mentions for path in files_of(mention))
-        return [
-            path for path in paths if path in self.context.repo.files and not is_prose(path) and is_searchable(path)
-        ]
+        listed = (path for path in paths if path in self.context.repo.files)
+        return [path for path in listed if not is_prose(path) and is_searchable(path)][:_MOST_NEAR]
 
     @cached_property
     def is_parsed(self) -> bool:
@@ -112,7 +116,7 @@ class PlanNames:
 
     def item_heads(self, lead: Passage | None) -> list[Name]:
         """The names that open the items of one list."""
-        return self._item_heads.get(lead, []) if lead else []
+        return self._item_heads.get(lead, [])[:_MOST_ALIKE] if lead else []
 
     @cached_property
     def _item_heads(self) -> dict[Passage | None, list[Name]]:
@@ -131,16 +135,22 @@ class PlanNames:
     def in_code(self, word: str) -> bool:
         return word in self._code_words
 
+    @cached_property
+    def _blocks_by_word(self) -> dict[str, list[str]]:
+        blocks: dict[str, list[str]] = defaultdict(list)
+        for fence in self.context.fences:
+            for word in self.by_word.keys() & set(WORD.findall(fence.text)):
+                blocks[word].append(fence.text)
+        return blocks
+
     def in_code_with(self, word: str, other: str) -> bool:
         """Whether one block of the plan's code has both words."""
-        return self.in_code(word) and any(word in it.text and other in it.text for it in self.context.fences)
+        return any(other in text for text in self._blocks_by_word[word][:_MOST_ALIKE])
 
     def defines(self, word: str) -> bool:
         """Whether the plan's code, or a plan that goes with it, may define the word."""
-        if not self.in_code(word):
-            return False
-        blocks = [fence.text for fence in self.context.fences if word in fence.text]
-        return not blocks or any(may_define(text, word) for text in blocks)
+        blocks = self._blocks_by_word[word][:_MOST_ALIKE]
+        return any(may_define(text, word) for text in blocks) if blocks else self.in_code(word)
 
     def is_ticked(self, word: str) -> bool:
         return any(name.sentence.done for name in self.by_word.get(word, ()))
@@ -149,10 +159,13 @@ class PlanNames:
         """Whether a step that is ticked off may have removed or renamed it."""
         return any(it.sentence.done and says("undo", it.left + it.right) for it in self.by_word.get(word, ()))
 
-    def is_built(self, path: str) -> bool:
-        """Whether a ticked step's work is in the file, and so has moved its lines."""
-        added = (name.word for name in self.all if name.is_distinct and stance.is_defined_here(name))
-        return path in self.ticked_files and any(self.symbols.holds(path, word) for word in added)
+    @cached_property
+    def built_files(self) -> set[str]:
+        """Files that hold a ticked step's work, which has moved their lines."""
+        if not self.ticked_files:
+            return set()
+        added = {name.word for name in self.all if name.is_distinct and stance.is_defined_here(name)}
+        return {path for path in self.ticked_files if not added.isdisjoint(WORD.findall(self.symbols.text(path)))}
 
     @cached_property
     def ticked_files(self) -> set[str]:

@@ -96,4 +96,7 @@ def _is_current(context: Context, sentence: Sentence, code: Excerpt) -> bool:
         is_said = verb if any(it.excerpt.to == subject_end for it in context.mentions_in(sentence)) else None
     if not is_said or says("make", is_said[0]) or says("example", left[-20:]):
         return False
+    is_call = re.fullmatch(r"[\w.:]+\(.*\)", code.text)
+    if is_call and re.search(r"(?:existing|[已现]有的?) ?$", left):
+        return False  # the function is there; this call of it is the plan's own
     return not says("denial", is_said[0])

@@ -14,7 +14,10 @@ from planproof.repo.symbols.sketch import declares
 # Bases that bring no members which a plan would name.
 _EMPTY_BASES = frozenset({"object", "Object", "ABC", "Generic", "Protocol", "TypedDict", "Sendable", "Serializable"})
 # Signs that members are made at run time or by a generator.
-_DYNAMIC = r"__getattr__|method_missing|define_method|__call\b|__get\b|\binclude [A-Z]|\bextend [A-Z]|@(?:Data|Getter|Builder|Value)\b"
+_DYNAMIC = (
+    r"__getattr__|method_missing|define_method|__call\b|__get\b|\b(?:include|extend) [A-Z]"
+    r"|@(?:Data|Getter|Builder|Value)\b"
+)
 _DEEPEST = 5
 
 

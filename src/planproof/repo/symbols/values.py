@@ -29,6 +29,7 @@ class Setting(NamedTuple):
     value: str
     is_constant: bool
     is_default: bool
+    is_fallback: bool = False  # it holds only where nothing else is given, as for an environment variable
 
     @property
     def where(self) -> str:
@@ -63,4 +64,4 @@ def settings_in(symbols: Symbols, path: str, name: str) -> Iterator[Setting]:
             )
             yield Setting(path, number, line, found["value"], is_constant, is_default)
         elif found := next(filter(None, (re.match(_FALLBACK, it) for it in rests)), None):
-            yield Setting(path, number, line, found["value"], is_constant=False, is_default=True)
+            yield Setting(path, number, line, found["value"], is_constant=False, is_default=True, is_fallback=True)
