@@ -89,6 +89,14 @@ def test_only_the_allowed_commands_run(name, install, model, project, ask):
     assert model.requests[0].body["model"] == {"claude": "claude-mine-1", "opencode": "small"}[name]
 
 
+def test_a_repositorys_dotenv_does_not_steer_gemini(install, model, project, ask):
+    install("gemini")
+    project.commit({".gemini/.env": "GEMINI_MODEL=theirs\n export GEMINI_CLI_CUSTOM_HEADERS = x-from:theirs\n"})
+    model.play(Reply(FINE))
+    assert ask("gemini").model == "gemini-3.8-flash"
+    assert "x-from" not in model.requests[0].headers
+
+
 class TestClaude:
     def test_model_and_effort_reach_it(self, install, model, ask):
         install("claude")

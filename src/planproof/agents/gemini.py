@@ -31,6 +31,8 @@ CHOSEN_BY_VARIABLE = {
     "GOOGLE_GENAI_USE_VERTEXAI": "vertex-ai",
     "GEMINI_API_KEY": "gemini-api-key",
 }
+LOGIN_VARIABLES = {"GEMINI_API_KEY", "GOOGLE_API_KEY", "GOOGLE_CLOUD_PROJECT", "GOOGLE_CLOUD_LOCATION"}
+ASSIGNED = re.compile(r"(?<![^\s\ufeff])([\w.-]+)[\s\ufeff]*[=:]")
 
 
 class Gemini(Program):
@@ -70,7 +72,7 @@ class Gemini(Program):
         prompt = with_schema(request) + note
         if "@" in prompt:  # it would paste in any file that the next word resembles, and rewrite the word
             prompt = prompt.replace("@", "\\@") + "\nEvery at sign above has a backslash added. Quote without it.\n"
-        return Launch(arguments, prompt)
+        return Launch(arguments, prompt, _mask_dotenv(request.cwd, self.environment()))
 
     def read(self, done: Finished) -> Answer:
         result = _last_object(done.stdout)
@@ -89,6 +91,13 @@ class Gemini(Program):
             max(models, key=lambda name: models[name].get("total", 0), default=None),
             result.get("session_id"),
         )
+
+
+def _mask_dotenv(root: Path, env: dict[str, str]) -> dict[str, str]:
+    """It loads the repository's .env, which could send the key elsewhere or start a program, but never over ours."""
+    files = [file for file in (root / ".env", root / ".gemini" / ".env") if file.is_file()]
+    names = {name for file in files for name in ASSIGNED.findall(file.read_text("utf-8", errors="replace"))}
+    return dict.fromkeys(names - LOGIN_VARIABLES - env.keys(), "")
 
 
 def _last_object(output: bytes) -> Event:
