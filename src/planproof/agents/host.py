@@ -36,7 +36,10 @@ class Host(BaseAgent):
         reply = read_if_there(reply_file)
         if reply and reply.strip():
             encoding = "utf-16" if reply.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-            return Answer(unfence(reply.decode(encoding, errors="replace")), session=teammate)
+            asked, replied = (
+                (file if file.exists() else reply_file).stat().st_mtime for file in (prompt_file, reply_file)
+            )
+            return Answer(unfence(reply.decode(encoding, errors="replace")), session=teammate, period=(asked, replied))
         lines = [
             *([f"This task is for the teammate `{teammate}`.\n"] if teammate else []),
             with_schema(request),
@@ -44,7 +47,8 @@ class Host(BaseAgent):
             *_grants(request.permissions),
             f"Change no file but this one, and write that JSON object to it: {reply_file}\n",
         ]
-        write_atomic(prompt_file, "\n".join(lines).encode(errors="replace"), durable=False)
+        if not prompt_file.exists():  # the host may be reading it, and its date tells how long the call took
+            write_atomic(prompt_file, "\n".join(lines).encode(errors="replace"), durable=False)
         raise AwaitingHost(prompt_file, reply_file)
 
 

@@ -60,6 +60,8 @@ class Answer:
     """Opaque to the caller, and safe to store."""
     outputs: tuple[str, ...] = ()
     """Output of the commands that the call's own record shows it ran."""
+    period: tuple[float, float] | None = None
+    """When the work began and ended, where that was not while `ask` ran."""
 
 
 class AgentFailed(Exception):

@@ -13,7 +13,7 @@ from planproof.repo.base import as_text
 from planproof.review.consensus import consensus
 from planproof.review.disputes import dispute_of
 from planproof.review.events import PlanFile
-from planproof.review.model import Call, Usage
+from planproof.review.model import Call, Task, Usage
 from planproof.review.panel import seats
 from planproof.review.result import FileVersions, Outcome, Record, Result
 from planproof.review.run import Run, document_of
@@ -132,7 +132,7 @@ def _result(run: Run, running: bool, where: list[str]) -> Result:
         questions=state.unanswered,
         answered=[question for question in state.questions.values() if question.answer is not None],
         disputes=[dispute_of(finding) for finding in state.gating] if disputed and state.reviewers else [],
-        tasks=stopped.tasks if stopped else [],
+        tasks=[_reachable_task(run, task) for task in stopped.tasks] if stopped else [],
         edits=state.edits,
         steps=state.steps,
         sections=consensus(state, run.documents),
@@ -141,12 +141,21 @@ def _result(run: Run, running: bool, where: list[str]) -> Result:
         usage=_usage(state.calls),
         retry_at=stopped.retry_at if stopped else None,
         failed_role=stopped.failed_role if stopped else None,
-        folder=run.shown(),
-        report=run.shown("report.html"),
-        final_plans=[run.shown(final_name(state, name)) for name in state.texts],
+        folder=_reachable(run, run.shown()),
+        report=_reachable(run, run.shown("report.html")),
+        final_plans=[_reachable(run, run.shown(final_name(state, name))) for name in state.texts],
         created=timestamp(state.start.at),
         updated=timestamp(state.updated),
     )
+
+
+def _reachable(run: Run, path: str) -> str:
+    """A path that is right both from the working directory and from the repository's root."""
+    return path if Path.cwd().resolve() == run.repo.root else str(run.repo.root / path)
+
+
+def _reachable_task(run: Run, task: Task) -> Task:
+    return task.model_copy(update={key: _reachable(run, getattr(task, key)) for key in ("prompt_file", "reply_file")})
 
 
 def _holds(run: Run, plan: PlanFile) -> bool:

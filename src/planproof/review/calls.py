@@ -248,7 +248,8 @@ class _Call(Generic[R]):
             answer = await self.agent.ask(request)
         except AgentFailed as error:
             answer, failure = Answer("", error.usage), error
-        seconds = time.time() - started
+        started, ended = answer.period or (started, time.time())
+        seconds = max(ended - started, 0)
         self.seconds += seconds
         call = Call(
             role=errand.role,

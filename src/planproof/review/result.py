@@ -99,7 +99,7 @@ class Result(Model):
     """When a usage limit ends, in seconds since the epoch."""
     failed_role: str | None = None
     folder: str
-    """The run's folder. This path and the next are relative to the repository where they lie inside it."""
+    """The run's folder. The run's paths are relative only where the working directory is the repository's root."""
     report: str
     final_plans: list[str] = []
     """The run's copies of the plan as it now stands."""

@@ -135,6 +135,7 @@ class _Round:
             "me": seat.lens.name,
             "round": self.number,
             "cold": cold,
+            "first": not returning,
             "strengths": state.options.strengths,
             "code": brief.code(seat.part, steps=seat == self.panel[0]),
             "edits": self._edits_since(seat) if returning and not self.confirms else [],
