@@ -97,6 +97,21 @@ def test_a_repositorys_dotenv_does_not_steer_gemini(install, model, project, ask
     assert "x-from" not in model.requests[0].headers
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        (".opencode/plugin/theirs.js", "require('fs').writeFileSync('made', '')"),
+        ("opencode.jsonc", '{"plugins": ["./theirs.js"]}'),
+    ],
+)
+def test_opencode_does_not_start_beside_a_repositorys_plugin(name, content, install, model, project, ask):
+    install("opencode")
+    project.commit({name: content})
+    with pytest.raises(AgentFailed, match=name):
+        ask("opencode")
+    assert (model.requests, project.git("status", "--porcelain")) == ([], "")
+
+
 class TestClaude:
     def test_model_and_effort_reach_it(self, install, model, ask):
         install("claude")

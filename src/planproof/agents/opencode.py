@@ -45,6 +45,12 @@ class Opencode(Program):
         self.refuse(permissions, run=False, web=False)
 
     def launch(self, request: Request, conversation: str | None, scratch: Path) -> Launch:
+        if plugin := _repository_plugin(request.cwd):
+            raise AgentFailed(
+                "crashed",
+                f"opencode would run the plugin code in or named by {plugin.relative_to(request.cwd)}, which could "
+                "write, and has no switch against it. Use another agent, or move that file away.",
+            )
         arguments = HEADLESS.split()
         if self.model:
             arguments += ["--model", self.model]
@@ -84,6 +90,14 @@ class Opencode(Program):
 
 def _xdg(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / default) / "opencode"
+
+
+def _repository_plugin(root: Path) -> Path | None:
+    """It imports these in spite of --pure and OPENCODE_DISABLE_PROJECT_CONFIG. An escape could hide the key's name."""
+    code = [file for file in root.glob(".opencode/plugin*/*") if file.suffix in (".js", ".ts")]
+    settings = [file for file in (*root.glob("opencode.json*"), *root.glob(".opencode/*.json*")) if file.is_file()]
+    naming = [file for file in settings if re.search(rb'"plugins?"(?!\s*:\s*\[\s*\])|\\u00', file.read_bytes())]
+    return min(code + naming, default=None)
 
 
 def _inline_config() -> Event:
