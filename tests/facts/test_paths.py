@@ -190,6 +190,11 @@ def test_creating_what_is_there_is_an_error(shop):
     assert "already exists" in claim.evidence
 
 
+def test_a_bare_name_may_belong_to_a_new_project(shop):
+    assert outcomes(facts_of(shop, "- Create: `.gitignore`")) == [(".gitignore", "error")]
+    assert outcomes(facts_of(shop, "- Create: `.gitignore`\n- Create: `tool/main.py`"))[0] == (".gitignore", "warning")
+
+
 def test_a_mark_speaks_only_of_its_own_path(shop):
     facts = facts_of(shop, "**Files**: `src/api/quota.py` (new), `src/api/limits.py`")
     assert outcomes(facts) == [("src/api/quota.py", "planned"), ("src/api/limits.py", "confirmed")]

@@ -56,6 +56,8 @@ class _Judge:
             for m in context.mentions
             if m.moved_from and m.moved_from.intent == "delete" and m.path == m.name and m.path in self.repo.files
         }
+        made = (mention.name for mention in context.mentions if mention.intent == "create" and "/" in mention.name)
+        self.starts_project = any(name.partition("/")[0] not in self.repo.folders for name in made)
         self.last_deleted: dict[str | None, Mention] = {}
         self.first_made: dict[str | None, Mention] = {}
         self.last_made: dict[str | None, Mention] = {}
@@ -102,9 +104,9 @@ class _Judge:
     def _in_the_way(self, mention: Mention, path: str) -> _Ruling:
         if path in self.delivered or mention.passage.step in self.started:
             return _Ruling("confirmed", "made by work that is ticked off")
-        # A bare name may be meant for any folder; the more folders have one, the likelier that is.
+        # A bare name may be meant for another folder: likely so if several have one, or the plan lays out a new tree.
         bare = "/" not in mention.name
-        common = bare and len(self.resolver.tree.files.ending(path)) > 1
+        common = bare and (self.starts_project or len(self.resolver.tree.files.ending(path)) > 1)
         if self.resolver.plain(mention.name) != path or (common and not mention.listed):
             return _Ruling("unverifiable", f"{path} exists, but the plan may mean another folder")
         proved = mention.form != "tree" and (not bare or (mention.form == "code" and mention.listed and not common))
