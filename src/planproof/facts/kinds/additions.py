@@ -7,7 +7,7 @@ from functools import partial
 from planproof.facts.context import Context, claim
 from planproof.facts.model import Claim
 from planproof.facts.names import Name, PlanNames, names_of, stance
-from planproof.facts.names.phrases import lowered, phrase, says
+from planproof.facts.names.phrases import Phrase, lowered, says
 from planproof.facts.names.plan import files_of
 from planproof.repo.symbols import Definition
 from planproof.repo.symbols.members import types_named
@@ -36,7 +36,7 @@ def _is_added(name: Name) -> bool:
     follows = (
         r"\s*(?:[a-z]+ )??(?:<noun>\s*(?!(?:tests?|calls?)\b)|$|[(（,，.。:：—–到]|(?:to|in|on|that|which|with)\b)"
     )
-    found = phrase(follows).match(name.right)
+    found = Phrase(follows).match(name.right)
     return bool(found) and not re.match(
         r"\s*(?:tests?|calls?|support|case|option|entry|check|mock|stub)s?\b", name.right
     )
@@ -61,7 +61,7 @@ def _in_the_way(names: PlanNames, name: Name) -> Definition | None:
 
 def _named_owner(names: PlanNames, name: Name) -> str | None:
     """The type in "add `name` to `Type`"."""
-    found = phrase(r"\s*(?:[a-z]+ )??(?:<noun>)?\s*(?:(?:to|on) (?:the )?|到\s*)`").match(name.right)
+    found = Phrase(r"\s*(?:[a-z]+ )??(?:<noun>)?\s*(?:(?:to|on) (?:the )?|到\s*)`").match(name.right)
     at = name.group[-1].excerpt.to + 1 + found.end() if found else None
     return next((other.word for other in names.by_sentence[name.sentence] if other.excerpt.at == at), None)
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from planproof.facts.context import Context, claim
 from planproof.facts.model import Claim
 from planproof.facts.names import Name, PlanNames, names_of, stance
-from planproof.facts.names.phrases import listed, lowered, phrase, says
+from planproof.facts.names.phrases import Phrase, listed, lowered, says
 from planproof.repo.symbols.members import members_of, membership, types_named
 from planproof.repo.symbols.sketch import declares
 
@@ -40,10 +40,10 @@ def _members(names: PlanNames) -> Iterator[tuple[Name, str, bool]]:
             if (
                 _is_type(first)
                 and (says("has", between) or "'s" in between or "的" in between)
-                and (found := phrase(_HAS).fullmatch(between))
+                and (found := Phrase(_HAS).fullmatch(between))
             ):
                 yield from ((it, first.word, bool(found["now"])) for it in second.group if not it.owner)
-            elif _is_type(second) and between.endswith((" on ", " of ", " the ")) and phrase(_ON).fullmatch(between):
+            elif _is_type(second) and between.endswith((" on ", " of ", " the ")) and Phrase(_ON).fullmatch(between):
                 yield from ((it, second.word, False) for it in first.group if not it.owner and _is_asserted(it))
 
 

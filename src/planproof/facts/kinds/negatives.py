@@ -7,7 +7,7 @@ from functools import partial
 from planproof.facts.context import Context, claim
 from planproof.facts.model import Claim
 from planproof.facts.names import Name, PlanNames, names_of, stance
-from planproof.facts.names.phrases import first_clause, last_clause, listed, lowered, phrase, says
+from planproof.facts.names.phrases import Phrase, first_clause, last_clause, listed, lowered, says
 from planproof.facts.names.plan import files_of
 from planproof.facts.text import Sentence
 from planproof.facts.wording import hedged
@@ -60,7 +60,7 @@ def _untested_files(context: Context) -> Iterator[Claim]:
         right = lowered(sentence.prose[to : to + 80])
         if not re.search("no |untested|测", right[:24]) or is_test(mention.path):
             continue
-        found = phrase(r"`?\s*(?:<now>\s*)?<untested>(?: file)?").match(right)
+        found = Phrase(r"`?\s*(?:<now>\s*)?<untested>(?: file)?").match(right)
         if found and _is_plain(right[found.end() :]) and (tests := _tests_named_after(context, mention.path)):
             yield claim(
                 "negative",
@@ -102,12 +102,12 @@ def _denial(names: PlanNames, name: Name) -> Callable[[], str | None] | None:
     def follows(table: str) -> re.Match[str] | None:
         if not _may_say(table, name.left[-50:]):
             return None
-        return phrase(rf"<{table}>\s*(?:<article>\s*|any )?$").search(name.left[-70:])
+        return Phrase(rf"<{table}>\s*(?:<article>\s*|any )?$").search(name.left[-70:])
 
     def precedes(table: str) -> str | None:
         """What comes after the cue, where the name is its subject."""
-        found = phrase(f"<{table}>").search(name.right) if _may_say(table, name.right) else None
-        return name.right[found.end() :] if found and phrase(_SUBJECT).fullmatch(name.right, 0, found.start()) else None
+        found = Phrase(f"<{table}>").search(name.right) if _may_say(table, name.right) else None
+        return name.right[found.end() :] if found and Phrase(_SUBJECT).fullmatch(name.right[: found.start()]) else None
 
     is_subject = not stance.follows_preposition(name)
     if (follows("there_is_no") and _ends_here(name)) or (is_subject and _is_plain(precedes("does_not_exist"))):
@@ -134,7 +134,7 @@ def _ends_here(name: Name) -> bool:
     ending = (
         r"\s*(?:<noun>\s*)?(?:<now>|yet|anywhere|in the (?:code|repo)\w*)?\s*(?:$|[.,;:)—–。，；]|(?:and|so|but)\b)"
     )
-    return bool(phrase(ending).match(name.right))
+    return bool(Phrase(ending).match(name.right))
 
 
 def _is_plain(rest: str | None) -> bool:
@@ -160,7 +160,7 @@ def _is_in_subject(names: PlanNames, name: Name, cue_length: int, must_define: b
 
     def is_subject(to: int) -> bool:
         between = lowered(name.sentence.prose[to:cue_at])
-        return to <= cue_at and bool(phrase(r"`?\s*(?:<noun>\s*)?(?:<now>\s*|[中里]\s*)*").fullmatch(between))
+        return to <= cue_at and bool(Phrase(r"`?\s*(?:<noun>\s*)?(?:<now>\s*|[中里]\s*)*").fullmatch(between))
 
     for mention in names.context.mentions_in(name.sentence):
         if is_subject(mention.excerpt.to) and mention.status == "exists" and mention.path and not mention.lines:
@@ -218,7 +218,7 @@ def _is_used_elsewhere(names: PlanNames, name: Name, rest: str) -> str | None:
     if uses is None:
         return None
     uses = [use for use in uses if not is_test(use.path)]
-    if not phrase(r"\s*<tests>").match(rest):
+    if not Phrase(r"\s*<tests>").match(rest):
         at = name.group[-1].excerpt.to + 1 + len(name.right) - len(rest)
         to = at + len(first_clause(rest))
         files = {

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from planproof.facts.context import Context, claim
 from planproof.facts.model import Claim
 from planproof.facts.names import Name, PlanNames, names_of, stance
-from planproof.facts.names.phrases import last_clause, lowered, phrase, says
+from planproof.facts.names.phrases import Phrase, last_clause, lowered, says
 from planproof.facts.names.plan import files_of
 from planproof.facts.text import Excerpt
 from planproof.repo.roles import is_prose, is_test, is_vendored
@@ -48,12 +48,12 @@ def _stated_after(name: Name) -> _Stated | None:
     if not re.match(r"`?\)?[^`]{0,50}?(?:(?<![\w.#-])\d|\"|true|false|default|默认|current|(?:is|=|为|是) ?`)", text):
         return None
     tight = r"`?\)?\s*(?:<noun>\s*)?(?P<link>(?:(?:[(（,，:：=]|which|<value_is>|<default>|<now>|from)\s*){1,5})"
-    found = phrase(tight + _LITERAL).match(text)
+    found = Phrase(tight + _LITERAL).match(text)
     if found and found["link"].strip(",，:： ") in ("", "at", "from"):
         found = None
     if not found and re.search("default|默认|currently|[目当]前", text):
         loose = r"`?[^`;。]{0,50}?(?P<link><default>|currently|[目当]前[是为]?)\s*"
-        found = phrase(loose + _LITERAL).match(text)
+        found = Phrase(loose + _LITERAL).match(text)
     if not found or not found.lastgroup:
         return None
     at, to = (start + place for place in found.span(found.lastgroup))
@@ -71,7 +71,7 @@ def _stated_before(name: Name) -> _Stated | None:
     else:
         return None
     start = max(0, name.excerpt.at - 90)
-    found = phrase(template).search(lowered(name.sentence.text[start : name.excerpt.at]))
+    found = Phrase(template).search(lowered(name.sentence.text[start : name.excerpt.at]))
     if not found or not found.lastgroup:
         return None
     at, to = (start + place for place in found.span(found.lastgroup))

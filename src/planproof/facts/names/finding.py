@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from planproof.facts.mentions import Mention, has_extension
-from planproof.facts.names.phrases import lowered, phrase
+from planproof.facts.names.phrases import Phrase, lowered
 from planproof.facts.text import Excerpt, Sentence
 from planproof.facts.wording import REACH
 
@@ -120,7 +120,7 @@ def _tie(first: Name, files: list[Mention], starts: dict[int, int], ends: dict[i
                 tied.append(mention)
     elif preceding := next((ends[place] for place in range(at, max(at - REACH, 0), -1) if place in ends), None):
         if "定义" in first.right[:8] or "defined" in first.right[:24]:
-            same = phrase(r"(?:[\w ]{0,12}?)<defined>(?: in |[在于]| )<same_file>").match(first.right)
+            same = Phrase(r"(?:[\w ]{0,12}?)<defined>(?: in |[在于]| )<same_file>").match(first.right)
             tied, words = ([preceding], same[0]) if same else ([], "")
         if not tied and _THEN_NAME.fullmatch(text, preceding.excerpt.to, at):
             tied, words, file_first = [preceding], text[preceding.excerpt.to : at], True

@@ -1,21 +1,66 @@
 """Expressions built from the cue words in cues/symbols.toml."""
 
 import re
+import tomllib
+from collections.abc import Iterator
 from functools import cache
-
-from planproof.facts.wording import cue_source
+from pathlib import Path
 
 _CLAUSE_END = re.compile(r"[;；。]|\s[—–-]{1,2}\s|—")
+_FIRST_CHINESE = "\u2e80"
 
 
 @cache
-def phrase(template: str) -> re.Pattern[str]:
-    """An expression for lower-case prose, in which `<table>` stands for any cue word of that table."""
-    return re.compile(re.sub(r"(?<!\?P)<([a-z_]+)>", lambda table: cue_source(f"symbols.{table[1]}"), template))
+def _tables() -> dict[str, dict[str, list[str]]]:
+    return tomllib.loads((Path(__file__).parents[1] / "cues" / "symbols.toml").read_text(encoding="utf-8"))
+
+
+class Phrase:
+    """An expression for lower-case prose, in which `<table>` stands for any cue word of that table.
+
+    Compiling costs far more than matching, and much of it goes on Chinese, so English prose gets the English alone.
+    """
+
+    def __init__(self, template: str) -> None:
+        self._template = template
+
+    def _for(self, prose: str) -> re.Pattern[str]:
+        return _compile(self._template, not prose.isascii() and max(prose) >= _FIRST_CHINESE)
+
+    def search(self, prose: str) -> re.Match[str] | None:
+        return self._for(prose).search(prose)
+
+    def match(self, prose: str) -> re.Match[str] | None:
+        return self._for(prose).match(prose)
+
+    def fullmatch(self, prose: str) -> re.Match[str] | None:
+        return self._for(prose).fullmatch(prose)
+
+    def finditer(self, prose: str) -> Iterator[re.Match[str]]:
+        return self._for(prose).finditer(prose)
+
+    def remove(self, prose: str) -> str:
+        return self._for(prose).sub("", prose)
+
+
+@cache
+def _compile(template: str, with_chinese: bool) -> re.Pattern[str]:
+    def words(table: re.Match[str]) -> str:
+        cues = _tables()[table[1]]
+        english = rf"\b(?:{'|'.join(cues['en'])})(?!\w)"
+        return f"(?:{'|'.join([english, *cues.get('zh', [])]) if with_chinese else english})"
+
+    def without_chinese(characters: re.Match[str]) -> str:
+        kept = "".join(character for character in characters[0] if character < _FIRST_CHINESE)
+        return "(?!)" if kept == "[]" else kept
+
+    if not with_chinese:
+        template = re.sub(r"\[[^\[\]]*\]", without_chinese, template)
+    return re.compile(re.sub(r"(?<!\?P)<([a-z_]+)>", words, template), re.ASCII)
 
 
 def says(table: str, prose: str) -> bool:
-    return bool(phrase(f"<{table}>").search(prose))
+    return bool(Phrase(f"<{table}>").search(prose))
 
 
 def lowered(text: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from planproof.facts.context import Context
 from planproof.facts.names import stance
-from planproof.facts.names.phrases import last_clause, lowered, phrase, says
+from planproof.facts.names.phrases import Phrase, last_clause, lowered, says
 from planproof.facts.names.plan import files_of
 from planproof.facts.text import Excerpt, Fence, Passage, Sentence, Step
 
@@ -63,9 +63,9 @@ def _current_lines(fence: Fence) -> Iterator[Excerpt]:
     ):
         if not is_diff and (comment := _COMMENT.match(line[2])):
             words = lowered(comment[1])
-            if phrase(r"(?:<survey>(?: code)?|from)\s*(?:[(（].*[)）])?\s*[:：]?").fullmatch(words):
+            if Phrase(r"(?:<survey>(?: code)?|from)\s*(?:[(（].*[)）])?\s*[:：]?").fullmatch(words):
                 is_current = True
-            elif phrase("<quote_not>|<make>|<change>").search(words):
+            elif is_current and any(says(table, words) for table in ("quote_not", "make", "change")):
                 is_current = False
         elif (line[1] if is_diff else is_current) and len(re.findall(r"\w+", line[2])) > 1 and len(line[2]) < 400:
             yield fence.excerpt(*line.span(2))
@@ -83,14 +83,14 @@ def _introduces_current(lead: str) -> bool:
     filler = "this|these|the|following|code|lines?|block|text|implementation|reads?|is|has|contains"
     ending = rf"(?:<quote_lead>(?: (?:{filler}))*|代码|实现)\s*(?:[(（][^()]*[)）])?\s*[:：]?\s*$"
     return bool(
-        re.match(r"\s*(?:the )?(?:current|existing|before|old|当前|现有|现状)", clause) or phrase(ending).search(clause)
+        re.match(r"\s*(?:the )?(?:current|existing|before|old|当前|现有|现状)", clause) or Phrase(ending).search(clause)
     )
 
 
 def _is_current(context: Context, sentence: Sentence, code: Excerpt) -> bool:
     """As in "currently returns `code`" and "`file` has `code`"."""
     left = lowered(sentence.prose[max(0, code.at - 50) : code.at - 1])
-    is_said = phrase(r"<now>(?: [a-z]+){0,4}[^\x00-\x7f]{0,6}:? ?$").search(left)
+    is_said = Phrase(r"<now>(?: [a-z]+){0,4}[^\x00-\x7f]{0,6}:? ?$").search(left) if says("now", left) else None
     if not is_said and (verb := re.search(r"`? (?:has|contains|reads|does|uses|runs|sets|returns) $", left)):
         subject_end = code.at - 1 - len(verb[0])
         is_said = verb if any(it.excerpt.to == subject_end for it in context.mentions_in(sentence)) else None

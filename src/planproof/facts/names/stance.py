@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from planproof.facts.context import Context
 from planproof.facts.mentions import Mention
 from planproof.facts.names.finding import Name
-from planproof.facts.names.phrases import first_clause, last_clause, lowered, phrase, says
+from planproof.facts.names.phrases import Phrase, first_clause, last_clause, lowered, says
 from planproof.facts.text import Passage, Sentence
 from planproof.facts.wording import REACH, cue, negated
 
@@ -35,10 +35,10 @@ def label(passage: Passage) -> str:
 def governed(name: Name, table: str, gap: int = 0) -> bool:
     """Whether a cue word stands right before the name, but for articles, nouns such as "helper" and `gap` others."""
     left = name.left[-60:]
-    for found in phrase(f"<{table}>").finditer(left):
+    for found in Phrase(f"<{table}>").finditer(left):
         between = left[found.end() :]
         if between.strip():
-            between = phrase("<article>|<noun>").sub("", between)
+            between = Phrase("<noun>").remove(Phrase("<article>").remove(between))
         words = _WORD.findall(between)
         if len(words) <= gap and all(word[0].isalpha() for word in words) and not says("preposition", between):
             return True
@@ -62,7 +62,7 @@ def may_be_made(name: Name) -> bool:
 
 def follows_preposition(name: Name) -> bool:
     left = name.left[-20:].rstrip().removesuffix(" the")
-    return any(found.end() == len(left) for found in phrase("<preposition>").finditer(left))
+    return any(found.end() == len(left) for found in Phrase("<preposition>").finditer(left))
 
 
 def is_made_in_clause(name: Name) -> bool:
@@ -74,14 +74,14 @@ def is_said_to_exist(name: Name) -> bool:
     """Whether the plan says in so many words that the name is there today."""
     afterwards = r"\s*(?:<noun>\s*)?(?:,? which |,? that |，)?(?:is |are )?<exists>"
     return governed(name, "existing", gap=2) or bool(
-        _EXISTING.match(name.right) or phrase(afterwards).match(name.right)
+        _EXISTING.match(name.right) or Phrase(afterwards).match(name.right)
     )
 
 
 def is_located(name: Name) -> bool:
     """Whether the file that follows is about the name itself, unlike in "`name` with the table at `file`"."""
     words = r"(?:\s*<noun>|\s*(?:pattern|precedent|logic|check|call|options|definition))?\s*"
-    return bool(phrase(words + r"(?:[(（—–@在于,]|at |in |from |out of )").match(name.tie)) or says("defined", name.tie)
+    return bool(Phrase(words + r"(?:[(（—–@在于,]|at |in |from |out of )").match(name.tie)) or says("defined", name.tie)
 
 
 def is_presumed(name: Name) -> bool:
@@ -105,7 +105,7 @@ def in_doubt(name: Name) -> bool:
     """Whether the name is an example, a guess, denied, or of another time or project."""
     if _PLACEHOLDER.search(name.word) or cue("elsewhere").search(last_clause(name.left)):
         return True
-    if phrase(r"[^`]{0,24}(?:`_+`[^`]{0,12})?<guess>").match(name.right):
+    if Phrase(r"[^`]{0,24}(?:`_+`[^`]{0,12})?<guess>").match(name.right):
         return True
     if name.is_cited or is_said_to_exist(name):  # an "if" or a "not" elsewhere in the clause does not take that back
         return governed(name, "example", gap=2) or governed(name, "denial", gap=2)
