@@ -1,3 +1,4 @@
+import os
 import shlex
 import sys
 
@@ -176,6 +177,7 @@ def test_a_promise_not_kept_is_found_without_a_model_and_closed_by_keeping_it(de
         ({"status": "done", "evidence": [CODE]}, "done", "approved"),
         ({"status": "done", "evidence": [in_plan(STEP)]}, "unverified", "approved"),
         ({"status": "missing", "evidence": [in_plan(STEP)]}, "missing", "revise"),
+        ({"status": "missing", "evidence": []}, "missing", "revise"),
     ],
 )
 def test_steps_are_marked_only_with_evidence(desk, changed, mark, status, outcome):
@@ -199,3 +201,60 @@ def test_code_needs_a_model_and_an_agent_that_can_honour_its_permissions(desk, c
     assert desk.review_code(agent=None).outcome == "failed"
     with pytest.raises(PlanproofError, match="allow-run"):
         desk.review_code(allow_run=["pytest *"])
+
+
+def test_a_fix_that_is_undone_reopens_its_finding(desk, changed):
+    desk.play(FOUND, when("revise", revision(MEND)), CONFIRMED)
+    desk.review_code(fix=True)
+    assert statuses(undo()) == {"R1": "open"}
+
+
+def test_an_approval_of_code_ends_when_the_code_changes(desk, changed):
+    desk.play(*clean())
+    desk.review_code()
+    assert desk.review_code().remembered
+    changed.write_text(CHANGED + "x = 1\n")
+    assert (desk.record().result.exit_code, desk.review_code().remembered) == (1, False)
+
+
+def test_only_plans_and_our_own_reports_are_left_out(desk):
+    desk.project.write("web/product-review.html", "<p>Five stars</p>\n")
+    desk.project.write(os.fsdecode(b"caf\xe9.py"), "x = 1\n")
+    desk.play(*clean())
+    result = desk.review_code()
+    assert (result.exit_code, len(result.targets), diff_of(desk, desk.requests()[0]).count("diff --git")) == (0, 2, 2)
+
+
+def test_a_change_of_which_nothing_is_read_is_not_approved(desk):
+    desk.project.write("logo.png", b"\x89PNG\0")
+    desk.play(*clean())
+    assert desk.review_code().outcome == "unverified"
+
+
+def test_a_staged_text_that_the_work_tree_no_longer_has_is_named(desk, changed):
+    desk.project.git("add", FILE)
+    changed.write_text(CHANGED + "x = 1\n")
+    desk.play(*clean())
+    assert FILE in desk.review_code().notes[0]
+
+
+def test_mending_by_hand_after_a_stall_goes_to_the_reviewer(desk, changed):
+    desk.play(FOUND, when("revise", revision(edit("not there", "x", path=FILE))), CONFIRMED)
+    assert desk.review_code(fix=True).stop == "stalled"
+    changed.write_text(LOANS.replace("21", "14"))
+    assert resume().outcome == "approved"
+
+
+def test_a_test_command_that_cannot_start_costs_nothing(desk, changed):
+    with pytest.raises(PlanproofError, match="no program"):
+        desk.review_code(fix=True, test_cmd="pytset -q")
+
+
+def test_steps_committed_since_the_approval_count_as_delivered(desk):
+    desk.project.commit({PLAN_NAME: desk.plan.read_text() + "\n## More\n- Create: `library/fines.py`\n"})
+    desk.play(*clean())
+    desk.review()
+    desk.project.commit({FILE: CHANGED})
+    desk.project.write("library/fines.py", "FINE = 1\n")
+    result = desk.review_code()
+    assert (result.mode, result.outcome) == ("code-vs-plan", "approved")

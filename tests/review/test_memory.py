@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 from support.desk import statuses
-from support.scripted import PLAN, clean, deadlocked, finding, fixed_once, review, when
+from support.scripted import MENDED_PLAN, PLAN, PLAN_NAME, clean, deadlocked, finding, fixed_once, review, when
 
 from planproof import PlanproofError, resume
 from planproof.api.managing import apply, dismiss, status
@@ -100,3 +100,67 @@ def test_a_run_stays_trusted_where_the_home_cannot_be_written(desk, monkeypatch)
     desk.play(*clean())
     desk.review()
     assert desk.review().remembered
+
+
+def test_an_approved_revision_is_written_later_without_a_call(desk):
+    desk.play(*fixed_once())
+    desk.review()
+    assert (desk.review().exit_code, desk.review(write=True).exit_code) == (1, 0)
+    assert (desk.plan.read_text(), len(desk.requests())) == (MENDED_PLAN, 3)
+
+
+@pytest.mark.parametrize("later", [{"again": True}, {"rounds": 1}])
+def test_a_later_fault_in_the_same_text_ends_its_approval(desk, later):
+    desk.play(*clean())
+    desk.review()
+    desk.play(*fixed_once())
+    desk.review(**later)
+    assert desk.review().exit_code == 1
+
+
+def test_a_fix_that_never_reached_the_file_is_open_again(desk):
+    desk.play(*fixed_once())
+    desk.review()
+    desk.plan.write_text(PLAN + "More.\n")
+    desk.play(*clean())
+    assert statuses(desk.review(rounds=1)) == {"R1": "open"}
+
+
+def test_an_approval_does_not_outlive_the_plans_facts(desk):
+    desk.project.commit({"Makefile": "deploy:\n\ttrue\nother:\n\ttrue\n", PLAN_NAME: PLAN + "\nRun `make deploy`.\n"})
+    desk.play(when("review", exit=1))
+    desk.review(rounds=1)
+    desk.project.commit({"Makefile": "other:\n\ttrue\n"})
+    desk.play(*clean())
+    assert statuses(resume()) == {"F1": "open"}
+
+
+def test_an_agent_that_was_never_asked_has_approved_nothing(desk):
+    desk.play(*clean())
+    desk.review()
+    resume(agent=f"{desk.agent.spec} other")
+    assert not desk.review(agent=f"{desk.agent.spec} other").remembered
+
+
+def test_a_dismissal_does_not_hide_another_fault_of_the_same_title(desk):
+    desk.play(when("review", review(finding())))
+    desk.review(rounds=1)
+    dismiss("R1", "Tested elsewhere.")
+    desk.play(when("review", review(finding(evidence=[{"path": "library/loans.py", "quote": "LOAN_DAYS = 21"}]))))
+    assert statuses(desk.review(rounds=1, again=True)) == {"R1": "dismissed", "R2": "open"}
+
+
+def test_different_plans_on_standard_input_share_no_books(desk):
+    desk.play(when("review", review(finding())))
+    desk.review("-", stdin_text=PLAN, rounds=1)
+    desk.play(*clean())
+    assert desk.review("-", stdin_text=PLAN.replace("renew a loan", "reserve a book")).outcome == "approved"
+
+
+def test_more_rounds_are_not_spent_on_a_plan_that_was_edited_since(desk):
+    desk.play(*fixed_once())
+    desk.review(rounds=1)
+    desk.plan.write_text(PLAN + "More.\n")
+    assert status().next == [f"planproof review {PLAN_NAME}"]
+    with pytest.raises(PlanproofError, match="Review it again"):
+        resume(more_rounds=1)

@@ -142,6 +142,14 @@ class TestTeam:
         self.play(desk, verdict(False, evidence))
         assert statuses(desk.review(preset="team")) == {"R1": status}
 
+    def test_rounds_whose_findings_all_fall_are_clean(self, desk):
+        titles = ["Renewals never end", "The fine is skipped", "Holds are ignored"]
+        found = [when("review", review(finding(title)), lens="risk", round=n) for n, title in enumerate(titles, 1)]
+        fall = [when("challenge", verdict(False, [CODE], f"R{n}"), round=n) for n in (1, 2, 3)]
+        desk.play(*found, *fall, *clean())
+        result = desk.review(preset="team", stop_after_clean=2)
+        assert (result.outcome, result.rounds) == ("approved", 2)
+
     def test_a_users_own_file_is_not_taken_for_the_report(self, desk):
         mine = desk.project.write("docs/plans/renew-review.html", "mine")
         desk.play(*clean())

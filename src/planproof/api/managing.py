@@ -68,7 +68,7 @@ def apply(
     place = Place(repo, {"state_dir": state_dir})
     with place.holding(place.find(run, lambda each: each.unapplied)) as held:
         state, name = held.state, held.folder.name
-        if state.on_code or not (state.edits or state.start.request or state.options.review_block):
+        if state.on_code or not state.plans or not (state.edits or state.start.request or state.options.review_block):
             raise PlanproofError(f"run {name} has no revised plan to write. `planproof list` shows the others.")
         if not all(has_file(state, plan) for plan in state.plans):
             raise PlanproofError(f"run {name} read its plan from standard input. Copy it from {held.shown('final')}.")
@@ -89,7 +89,7 @@ def undo(run: RunName = None, *, repo: PathLike = None, state_dir: PathLike = No
         result = publish(held, place.where)
         if kept := ", ".join(dict.fromkeys(write.name for write in held.state.writes)):
             raise ChangedMeanwhile(
-                f"{kept} changed after the run wrote it, and is left alone. The original is in {held.shown('original')}."
+                f"{kept} changed since it was written, and is left alone. Its original: {held.shown('original')}."
             )
         return result.model_copy(update={"exit_code": 0})
 
@@ -116,12 +116,12 @@ def dismiss(
             )
         ledger.enter(finding, USER, "dismissed", reason, status="dismissed")
         held.record(Resumed(changes=ledger.changes))
-        if isinstance(step := rules.next_step(held.state), Stopped):
+        if isinstance(step := loop.upcoming(held), Stopped):
             loop.conclude(held, step)
         elif earlier and earlier.outcome in ("waiting", "failed"):
             loop.stop(held, earlier)
         elif held.state.round:
-            loop.stop(held, rules.finish(held.state, None))
+            loop.stop(held, rules.finish(held.state, "budget" if earlier and earlier.stop == "budget" else None))
         return settle(held, place).model_copy(update={"exit_code": 0})
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from planproof.api.place import Listed, Place
 from planproof.api.records import record_of
 from planproof.errors import PlanproofError
-from planproof.review.code import Snapshot, digests
+from planproof.review import loop
+from planproof.review.code import digests
 from planproof.review.events import Change, Started
 from planproof.review.ledger import ruling_on
 from planproof.review.model import CHECKER, Finding
@@ -31,20 +32,28 @@ def earlier_runs(place: Place, listed: Sequence[Listed]) -> Iterator[Run]:
 
 
 def standing_approval(place: Place, start: Started) -> Run | None:
-    """The last word on this very text under these very terms, if it is an approval that nothing has outdated."""
-    wanted = _terms(State(start))
-    listed = [each for each in _same_target(place, start) if each.outcome not in ("failed", "interrupted")]
-    run = next((run for run in earlier_runs(place, listed) if _terms(run.state) == wanted), None)
-    if run is None or not approval_holds(run):
-        return None
-    return run if not run.state.on_code or not Snapshot(place.repo, start).differs_from(run.state.files) else None
+    """The run that approved this very text, or its own unwritten revision of it, if nothing has outdated that."""
+    wanted = State(start)
+    given = _fingerprints(wanted.texts)
+    for run in earlier_runs(place, _same_target(place, start)):
+        state = run.state
+        ended_on_it = _fingerprints(state.texts) == given
+        revised_it = not ended_on_it and _fingerprints({plan.name: plan.text for plan in state.plans}) == given
+        can_be_written = revised_it and state.plans == start.plans and not (state.writes or state.undone)
+        if (ended_on_it or can_be_written) and _terms(state) == _terms(wanted) and approval_holds(run):
+            return run if not loop.outdated(run) else None
+        if revised_it or (ended_on_it and state.gating):  # a later word against it
+            return None
+    return None
 
 
 def approval_holds(run: Run) -> bool:
     """Whether the run ended approved, and the files that the plan and its reviewers cite are as they were."""
     state = run.state
     cited = {path: found for path, found in state.cited.items() if path not in state.texts}
-    return bool(state.stopped and state.stopped.outcome == "approved") and digests(run.repo, cited) == cited
+    heard = {call.agent for call in state.calls if call.role == "review" and not call.error}
+    approved = state.stopped and state.stopped.outcome == "approved" and heard == set(state.reviewers)
+    return bool(approved) and digests(run.repo, cited) == cited
 
 
 def carry_over(place: Place, start: Started) -> None:
@@ -53,7 +62,10 @@ def carry_over(place: Place, start: Started) -> None:
     if run is None:
         return
     state = run.state
-    kept = [finding for finding in state.findings.values() if _carries(finding, state)]
+    has_no_lasting_name = any(plan.data is None or Path(plan.name).is_absolute() for plan in start.plans)
+    if has_no_lasting_name and start.title != state.start.title:  # standard input, or a file that an agent reuses
+        return
+    kept = [finding for finding in _as_they_stand(state, start) if _carries(finding, state)]
     for finding in kept:
         history = [entry.model_copy(update={"round": 0}) for entry in finding.history]
         gating = finding.severity in start.options.gates
@@ -64,28 +76,42 @@ def carry_over(place: Place, start: Started) -> None:
         start.notes.append(f"Carried over from run {run.folder.name}: {', '.join(finding.id for finding in kept)}.")
 
 
-def approved_plan_for(place: Place, changed: Sequence[str]) -> list[Path]:
-    """The files of the newest plan that is approved as it stands and promises one of the changed files."""
+def approved_plan_for(place: Place, changed: Sequence[str]) -> State | None:
+    """The run of the newest plan that is approved as it stands and promises one of the changed files."""
     listed = [each for each in place.runs() if each.mode == "plan" and each.outcome == "approved"]
     for run in earlier_runs(place, listed):
-        paths = [place.root / name for name in run.state.texts]
-        touched = {fact.path for fact in run.state.facts if fact.intent in ("create", "modify", "delete")} & set(
-            changed
-        )
-        if touched and all(path.is_file() for path in paths) and record_of(run).result.exit_code == 0:
-            return paths
-    return []
+        promised = {fact.path for fact in run.state.facts if fact.intent in ("create", "modify", "delete")}
+        is_there = all((place.root / name).is_file() for name in run.state.texts)
+        if promised & set(changed) and is_there and record_of(run).result.exit_code == 0:
+            return run.state
+    return None
 
 
 def _same_target(place: Place, start: Started) -> list[Listed]:
     return [each for each in place.runs() if (each.mode, each.targets) == (start.mode, start.targets)]
 
 
+def _fingerprints(texts: dict[str, str]) -> list[str]:
+    return [document.fingerprint for document in documents_of(texts.items())]
+
+
 def _terms(state: State) -> object:
-    """All that an approval is bound to, but for the files."""
-    texts = [document.fingerprint for document in documents_of(state.texts.items())]
+    """All that an approval is bound to, but for the text and the files."""
     options = state.options.model_dump(exclude=_NO_BEARING)
-    return texts, options, state.planner, state.reviewers, state.panel.lenses, state.start.base
+    return options, state.planner, state.reviewers, state.panel.lenses, state.start.base
+
+
+def _as_they_stand(state: State, start: Started) -> Iterator[Finding]:
+    """The findings, with those open again whose fix never reached the user's file."""
+    documents = documents_of((plan.name, plan.text) for plan in start.plans)
+    is_behind = not state.writes and _fingerprints(state.texts) != [each.fingerprint for each in documents]
+    for finding in state.findings.values():
+        fixes = [edit for edit in state.edits if finding.id in edit.fixes]
+        is_missing = fixes and not any(each.locate(edit.new) for edit in fixes for each in documents if edit.new)
+        if is_behind and is_missing and finding.gating and finding.status == "resolved":
+            yield finding.model_copy(update={"status": "open", "history": finding.history[:1]})
+        else:
+            yield finding
 
 
 def _carries(finding: Finding, state: State) -> bool:

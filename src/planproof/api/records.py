@@ -10,6 +10,7 @@ from planproof.document import read_source
 from planproof.errors import PlanproofError
 from planproof.files import read_if_there
 from planproof.repo.base import as_text
+from planproof.review.code import Snapshot
 from planproof.review.consensus import consensus
 from planproof.review.disputes import dispute_of
 from planproof.review.events import PlanFile
@@ -53,6 +54,10 @@ def as_left(state: State, plan: PlanFile) -> bytes | None:
     return next((write.after for write in reversed(state.writes) if write.name == plan.name), plan.data)
 
 
+def was_edited(run: Run, plan: PlanFile) -> bool:
+    return has_file(run.state, plan) and read_if_there(run.repo.root / plan.name) != as_left(run.state, plan)
+
+
 def final_name(state: State, name: str) -> str:
     """Where the run keeps its copy of a plan."""
     return f"final/{copy_name(state, name)}"
@@ -72,6 +77,9 @@ def record_of(run: Run, *, running: bool = False, where: Sequence[str] = (), wri
     result.written = (written or bool(state.writes)) and not behind
     if behind and not running:
         _tell_of_files(run, result, behind, list(where))
+    if trusted and state.on_code and result.outcome == "approved" and Snapshot.of(run).changed_since(state.files):
+        result.message += " The code has changed since."
+        result.exit_code, result.next = 1, [shlex.join(["planproof", "resume", result.run, *where])]
     if not trusted:
         result.notes.append("This run was not made here. It can be read, and approves nothing.")
         result.exit_code, result.next = result.exit_code or 1, []
@@ -94,6 +102,7 @@ def record_of(run: Run, *, running: bool = False, where: Sequence[str] = (), wri
 
 def summary_of(run: Run, record: Record) -> Listed:
     shared = record.result.model_dump(include=set(Listed.model_fields) - {"findings"})
+    shared["unapplied"] |= bool(run.state.edits and not run.state.on_code and not run.state.writes)
     return Listed(
         **shared,
         title=record.title,
@@ -172,18 +181,17 @@ def _tell_of_files(run: Run, result: Result, behind: list[PlanFile], where: list
     state, passed = run.state, result.exit_code == 0
     result.exit_code = result.exit_code or 1
     kept = ", ".join(run.shown(final_name(state, plan.name)) for plan in behind)
+    plans = (os.path.relpath(run.repo.root / name) for name in state.texts)
+    review_again = shlex.join(["planproof", "review", *plans, *where])
     if not all(has_file(state, plan) for plan in behind):
         result.message += f" The revised plan is in {kept}."
-    elif any(read_if_there(run.repo.root / plan.name) != as_left(state, plan) for plan in behind):
+    elif any(was_edited(run, plan) for plan in behind):
         names = ", ".join(plan.name for plan in behind)
         result.message += f" {names} has changed since, and is left alone; this run's text is in {kept}."
+        result.next = [review_again] if is_finished(state) else result.next
     elif state.partial:
         result.message += " Only some of the edits were written, so the file does not hold the text that was reviewed."
-        result.next = [
-            shlex.join(
-                ["planproof", "review", *(os.path.relpath(run.repo.root / name) for name in state.texts), *where]
-            )
-        ]
+        result.next = [review_again]
     elif is_finished(state):
         result.unapplied = True
         result.message += " The revision is not in your file yet: `planproof apply` writes it."

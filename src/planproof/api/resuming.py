@@ -2,13 +2,14 @@
 
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
 from planproof.api.casting import Cast, cast_for, confirmed
 from planproof.api.driving import detach, drive, refuse_to_nest, settle
 from planproof.api.place import Listed, PathLike, Place
+from planproof.api.records import is_finished, was_edited
 from planproof.api.views import publish
 from planproof.errors import PlanproofError
 from planproof.review import loop
@@ -57,7 +58,7 @@ def resume(
     if (accept and abandon) or more_rounds < 0:
         raise PlanproofError("give either --accept or --abandon, and no negative --more-rounds.")
     place = Place(repo, settings)
-    name = place.find(run, _can_go_on)
+    name = place.find(run, _can_go_on(place.runs()))
     with place.holding(name) as held:
         held.listener = on_event
         state = held.state
@@ -70,10 +71,7 @@ def resume(
             changes=_rule(held, rulings or {}, more_rounds),
         )
         said.answers = _answers(state, answers or {}, said.options)
-        if state.verdict and (
-            said.changes or said.answers or more_rounds or note or said.verdict not in (None, state.verdict)
-        ):
-            raise PlanproofError(f"run {name} was {state.verdict}, and has ended. Review again.")
+        _refuse_what_cannot_help(held, said)
         if wait and not background and not _wait_for_limit(held, cancel):
             return publish(held, place.where)
         if not _hear(held, said):
@@ -89,8 +87,21 @@ def resume(
     return detach(place, name, *(["--wait"] if wait else []))
 
 
-def _can_go_on(run: Listed) -> bool:
-    return run.outcome not in (*_ENDED, "running")
+def _can_go_on(runs: list[Listed]) -> Callable[[Listed], bool]:
+    """A run that a later one on the same target has taken the place of is resumed only by name."""
+    newest = {(run.mode, *run.targets): run.run for run in reversed(runs)}.values()
+    return lambda run: run.run in newest and run.outcome not in (*_ENDED, "running")
+
+
+def _refuse_what_cannot_help(run: Run, said: Resumed) -> None:
+    state, name = run.state, run.folder.name
+    goes_on = said.changes or said.answers or said.more_rounds or said.note
+    if state.verdict and (goes_on or said.verdict not in (None, state.verdict)):
+        raise PlanproofError(f"run {name} was {state.verdict}, and has ended. Review again.")
+    if said.verdict == "accepted" and state.start.request and not state.plans:
+        raise PlanproofError(f"run {name} has drafted no plan to accept. Resume it, or use --abandon.")
+    if goes_on and is_finished(state) and not state.on_code and any(was_edited(run, plan) for plan in state.plans):
+        raise PlanproofError(f"the plan has changed since run {name}. Review it again: the open findings carry over.")
 
 
 def _new_options(place: Place, state: State) -> dict[str, Any]:
@@ -111,7 +122,7 @@ def _hear(run: Run, said: Resumed) -> bool:
         state.on_code
         and state.checked
         and not (state.pending or said.verdict or (stopped and stopped.outcome == "waiting"))
-        and Snapshot.of(run).differs_from(state.files)
+        and bool(Snapshot.of(run).changed_since(state.files))
     )
     cast = _recast(state, said.options) if not (said.verdict or state.verdict) else Cast()
     said.planner = cast.planner if cast.planner != state.planner else None

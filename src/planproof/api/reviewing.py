@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import threading
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from planproof.api.records import record_of
 from planproof.api.resuming import resume
 from planproof.api.targets import Chooser
 from planproof.api.views import publish
+from planproof.api.writing import write_plans
 from planproof.document import is_plan_name, read_source
 from planproof.errors import PlanproofError
 from planproof.review.events import Started, Stopped
@@ -56,6 +58,8 @@ def review(
     options = _options(place, "adversarial" if on_code else "standard")
     if not on_code and any(settings.get(key) for key in ("fix", "test_cmd")):
         raise PlanproofError("--fix and --test-cmd are for code. Use --write to write a plan's revision.")
+    if on_code and options.test_cmd:
+        _require_program(options.test_cmd, place.root)
     needs_model = subject.mode == "code" or (on_code and options.fix) or "preset" in place.settings.values
     cast = cast_for(options, needs_model=needs_model)
     documents = documents_of((each.name, each.text) for each in subject.plans)
@@ -72,16 +76,15 @@ def review(
         plans=subject.plans,
         goal=options.goal or "\n".join(dict.fromkeys(filter(None, [title, objective]))) or None,
         base=subject.base,
+        head=place.repo.head(),
+        promised_at=subject.promised_at,
         whole_files=subject.whole_files,
         plan_folders=subject.folders,
         notes=subject.notes,
         needs_model=needs_model,
     )
     if not (again or cast.failure) and (earlier := standing_approval(place, start)):
-        result = record_of(earlier, where=place.where).result
-        if result.exit_code == 0 or stdin_text:
-            said = f"Nothing has changed since run {result.run} approved this, so no call was made; --again forces one."
-            return result.model_copy(update={"remembered": True, "message": said, "exit_code": 0, "next": []})
+        return _repeat(place, earlier, start)
     carry_over(place, start)
     _settle_goal(start)
     return _launch(place, start, cast, background, on_event, cancel)
@@ -122,9 +125,23 @@ def plan(
         goal=options.goal or text,
         request=text,
         out=out,
+        head=place.repo.head(),
         needs_model=True,
     )
     return _launch(place, start, cast, background, on_event, cancel)
+
+
+def _repeat(place: Place, earlier: Run, start: Started) -> Result:
+    name, is_revised = earlier.folder.name, earlier.state.plans == start.plans and bool(earlier.state.edits)
+    if is_revised and start.options.write and start.mode == "plan":
+        with place.holding(name) as earlier:
+            write_plans(earlier)
+            publish(earlier, place.where)
+    result = record_of(earlier, where=place.where).result
+    said = f"Nothing has changed since run {name} approved this, so no call was made; --again forces one."
+    if is_revised:
+        return result.model_copy(update={"remembered": True, "message": f"{said} {result.message}"})
+    return result.model_copy(update={"remembered": True, "message": said, "exit_code": 0, "next": []})
 
 
 def _options(place: Place, default_preset: str) -> Options:
@@ -136,12 +153,17 @@ def _options(place: Place, default_preset: str) -> Options:
         values.setdefault("write", None)
     if mcp_config := place.path_setting("mcp_config"):
         values["mcp_config"] = str(mcp_config)
-    options = preset.changed(values)
+    return preset.changed(values)
+
+
+def _require_program(command: str, root: Path) -> None:
+    """A mistyped test command must not reach a paid planner as a failing test."""
     try:
-        shlex.split(options.test_cmd or "")
-    except ValueError as error:
+        program = shlex.split(command)[0]
+    except (ValueError, IndexError) as error:
         raise PlanproofError(f"--test-cmd cannot be split into words: {error}. Check its quotes.") from None
-    return options
+    if not shutil.which(root / program if os.sep in program else program):
+        raise PlanproofError(f"--test-cmd starts {program!r}, which is no program here. For a shell line, use sh -c.")
 
 
 def _changes_title(paths: list[str]) -> str:

@@ -1,6 +1,7 @@
 """What gets reviewed, and in which mode."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -28,6 +29,7 @@ class Subject:
     whole_files: list[str] = field(default_factory=list)
     changed: list[str] = field(default_factory=list)
     base: str | None = None
+    promised_at: str | None = None
     folders: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -81,9 +83,8 @@ class Chooser:
             name for folder in plan_folders(place) if (name := place.repo.relative(folder)) and name != "."
         ]
         if not sources:
-            changes = code_changes(
-                list_changes(place.repo, subject.base), (plan.name for plan in plans), subject.folders
-            )
+            changes = list_changes(place.repo, subject.base)
+            changes = code_changes(place.repo, changes, (plan.name for plan in plans), subject.folders)
             subject.changed = [change.path for change in changes]
             if not changes and (on_code or plans):
                 since = f" since {rev}" if rev else "" if place.repo.is_git else ", as this is no git repository"
@@ -92,11 +93,11 @@ class Chooser:
                 )
             if not changes:
                 return self._plan_subject([])
-            if not plans and self.settings.get("mode") != "code" and mode != "code":
-                subject.plans = self._read(approved_plan_for(place, subject.changed))
-                self.notes += [
-                    f"The changes touch the files of the approved plan {plan.name}." for plan in subject.plans[:1]
-                ]
+            if not plans and mode != "code" and (approved := approved_plan_for(place, subject.changed)):
+                subject.plans = self._read([place.root / name for name in approved.texts])
+                self.notes.append(f"The changes touch the files of the approved plan {subject.plans[0].name}.")
+                with suppress(PlanproofError):  # that commit may be gone
+                    subject.promised_at = None if rev else merge_base(place.repo, approved.start.head or "HEAD")
         if mode == "code-vs-plan" and not subject.plans:
             subject.plans = self._plan_subject([]).plans
         subject.mode = "code-vs-plan" if subject.plans else "code"

@@ -11,11 +11,11 @@ from planproof.errors import ChangedMeanwhile, PlanproofError
 from planproof.files import read_if_there
 from planproof.render.report import render_report
 from planproof.render.synthesis import synthesis
+from planproof.review.code import REPORT_MARK
 from planproof.review.events import Undone, Writing, Wrote
+from planproof.review.model import USER
 from planproof.review.run import Run, document_of
 from planproof.runs.writes import FileWrite, perform, planned_write, restore
-
-_OUR_REPORT = b'<meta name="generator" content="planproof"'
 
 
 def write_if_due(run: Run) -> None:
@@ -51,7 +51,11 @@ def take_back(run: Run) -> None:
     if not (state.writes or state.pending):
         raise PlanproofError(f"run {run.folder.name} has written nothing, so there is nothing to undo.")
     with run.store.writing():
-        run.record(Undone(kept=restore(run.repo.root, [*state.writes, *state.pending])))
+        kept, ledger = restore(run.repo.root, [*state.writes, *state.pending]), run.ledger()
+        for key in dict.fromkeys(key for edit in state.edits if state.on_code for key in edit.fixes):
+            if (finding := ledger.findings.get(key)) and finding.status == "resolved":
+                ledger.enter(finding, USER, "reopened", "Its fix was undone.", status="open")
+        run.record(Undone(kept=kept, changes=ledger.changes))
 
 
 def _perform(run: Run) -> None:
@@ -79,7 +83,7 @@ def _writes(run: Run, texts: dict[str, str]) -> list[FileWrite]:
         if reviewed:
             beside = PurePath(plan.name).with_name(f"{PurePath(plan.name).stem}-review.html").as_posix()
             earlier = read_if_there(root / beside)
-            if not (root / beside).is_symlink() and (earlier is None or _OUR_REPORT in earlier):
+            if not (root / beside).is_symlink() and (earlier is None or REPORT_MARK in earlier):
                 writes.append(planned_write(root, beside, earlier, render_report(record).encode(errors="replace")))
     return writes
 

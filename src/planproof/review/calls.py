@@ -193,8 +193,9 @@ class _Call(Generic[R]):
         if again is None or again.failure == "session_lost":
             again = await self._attempt(render("again", prompt=self.errand.prompt, **mend), None, 2)
         second = self._judge(again, first.outputs)
-        # A sound reply with a bad quote is worth more than a second one that is no reply at all.
-        return first if second.reply is None and first.reply is not None and second.failure != "limit" else second
+        # Findings with one bad quote among them are worth more than a second reply that is none at all.
+        keeps_first = second.failure == "invalid" or (self.errand.role == "review" and second.failure != "limit")
+        return first if second.reply is None and first.reply is not None and keeps_first else second
 
     def _judge(self, attempt: Replied, earlier_outputs: list[str]) -> Heard[R]:
         if attempt.failure:

@@ -1,6 +1,7 @@
 """The code under review: which files, in which parts, and whether they are still what they were."""
 
 import hashlib
+import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
@@ -15,6 +16,7 @@ PART_BYTES = 160_000
 """About 40,000 tokens: a reviewer can read that much and still have room for the code around it."""
 LARGEST_BYTES = 400_000
 MOST_PARTS = 12
+REPORT_MARK = b'<meta name="generator" content="planproof"'
 
 
 def digest(repo: Repo, path: str) -> str | None:
@@ -28,18 +30,35 @@ def digests(repo: Repo, paths: Iterable[str | None]) -> dict[str, str | None]:
     return {path: digest(repo, path) for path in sorted(set(filter(None, paths)))}
 
 
-def is_plan(path: str, folders: Sequence[str]) -> bool:
-    """Whether a changed file is a plan, or a plan's review, and so no part of the code."""
-    name = PurePosixPath(path)
-    words = name.stem.lower().replace("_", "-").replace(".", "-").split("-")
-    by_name = "plan" in words or "plans" in name.parts or words == ["tasks"]
-    in_folder = any(name.is_relative_to(folder) for folder in folders)
-    return is_plan_name(path) and (in_folder or (by_name and name.suffix == ".md") or path.endswith("-review.html"))
-
-
-def code_changes(changes: Sequence[Change], plans: Iterable[str], folders: Sequence[str]) -> list[Change]:
+def code_changes(repo: Repo, changes: Sequence[Change], plans: Iterable[str], folders: Sequence[str]) -> list[Change]:
+    """The changes without plans, planproof's reports, and a file that its own output is going to."""
     names = set(plans)
-    return [change for change in changes if change.path not in names and not is_plan(change.path, folders)]
+    return [
+        change
+        for change in changes
+        if not (change.path in names or _is_plan(repo, change.path, folders) or _is_our_output(repo.root / change.path))
+    ]
+
+
+def _is_plan(repo: Repo, path: str, folders: Sequence[str]) -> bool:
+    name = PurePosixPath(path)
+    if path.endswith("-review.html") and REPORT_MARK in (repo.read_bytes(path) or b"")[:2000]:
+        return True
+    words = name.stem.lower().replace("_", "-").replace(".", "-").split("-")
+    by_name = name.suffix == ".md" and ("plan" in words or "plans" in name.parts or words == ["tasks"])
+    return is_plan_name(path) and (by_name or any(name.is_relative_to(folder) for folder in folders))
+
+
+def _is_our_output(path: Path) -> bool:
+    try:
+        return any(os.path.samestat(path.stat(), os.fstat(stream)) for stream in (1, 2))
+    except OSError:
+        return False
+
+
+def _stored(path: str) -> str:
+    """A file's name as the journal keeps it, which differs where it is not UTF-8."""
+    return path.encode(errors="replace").decode()
 
 
 class Snapshot:
@@ -50,7 +69,7 @@ class Snapshot:
         self.everything = list_changes(repo, start.base)
         whole = list(dict.fromkeys([*start.whole_files, *edited])) if start.whole_files else []
         plans = [plan.name for plan in start.plans]
-        self.changes = [] if whole else code_changes(self.everything, plans, start.plan_folders)
+        self.changes = [] if whole else code_changes(repo, self.everything, plans, start.plan_folders)
         self.tree = digests(repo, [*whole, *(change.path for change in self.everything)])
         self.files = [ChangedFile(path=path, status="whole", digest=self.tree[path] or "") for path in whole]
         sizes = [len(repo.read_bytes(path) or b"") for path in whole]
@@ -72,13 +91,14 @@ class Snapshot:
         by_old_name = {change.old_path: change.removed for change in self.changes if change.old_path}
         return by_old_name | {file.path: "" for file in self.files} | {c.path: c.removed for c in self.changes}
 
-    def differs_from(self, files: Sequence[ChangedFile]) -> bool:
-        return {file.path: file.digest for file in files} != {file.path: file.digest for file in self.files}
+    def changed_since(self, files: Sequence[ChangedFile]) -> list[str]:
+        then, now = ({_stored(file.path): file.digest for file in each} for each in (files, self.files))
+        return sorted(path for path in then | now if then.get(path) != now.get(path))
 
     def diff_file(self, run: Run, part: int | None) -> Path | None:
         """The part's diff, in the run's folder. A file that is named as a whole has none."""
         paths = {file.path for file in run.state.files if file.part == (part or file.part) and not file.skipped}
-        text = "".join(change.patch for change in self.changes if change.path in paths)
+        text = "".join(change.patch for change in self.changes if _stored(change.path) in paths)
         name = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
         return run.folder.put(f"diffs/{name}.diff", text) if text else None
 
@@ -95,6 +115,12 @@ def _share_out(files: list[ChangedFile], sizes: list[int]) -> None:
             continue
         part, filled = (part + 1, size) if overflows else (part, filled + size)
         file.part = part
+
+
+def half_staged(repo: Repo) -> list[str]:
+    """Files whose staged text is neither that of HEAD nor that of the work tree."""
+    staged = git.attempt(repo.root, "diff-index", "--cached", "--relative", "--name-only", "-z", "HEAD") or b""
+    return sorted(set(git.split(staged)) & (set(tracked_state(repo)) - {"HEAD"})) if staged else []
 
 
 def tracked_state(repo: Repo) -> dict[str, str | None]:

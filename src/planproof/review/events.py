@@ -79,6 +79,9 @@ class Started(Event):
     """Where a drafted plan goes."""
     base: str | None = None
     """The commit that code is compared with."""
+    head: str | None = None
+    promised_at: str | None = None
+    """The commit at which the plan was approved: steps that were committed since count as delivered."""
     whole_files: list[str] = []
     plan_folders: list[str] = []
 

@@ -113,7 +113,7 @@ class Ledger:
             self.enter(old, by, "seconded", said, new.evidence, **(joined if old.status == "unsupported" else {}))
         elif cold and gating and old.status != "unsupported":
             self.enter(old, by, "overturned", said, new.evidence, **{**joined, "status": "open", "gating": True})
-        elif old.status != "dismissed" and (unheard or (graver and old.status == "recorded")):
+        elif old.status != "dismissed" and (unheard or graver):
             self._held.add(old.id)
             self.enter(old, by, "reopened", said, new.evidence, **joined, status="open")
         else:
@@ -182,7 +182,10 @@ class Ledger:
             if old.fact:
                 continue
             overlap = evidence_overlaps(new.evidence, old.evidence)
-            if same_title(new.title, old.title) and (overlap or old.id in self._earlier):
+            # A dismissal covers the point that was dismissed, not all that might go by the same title.
+            if same_title(new.title, old.title) and (
+                overlap or (old.id in self._earlier and old.status != "dismissed")
+            ):
                 return old
             # What one reviewer lists apart in one reply is apart.
             if overlap and (old.id in self._earlier or by not in old.lenses) and same_point(new.title, old.title):

@@ -32,7 +32,7 @@ STEPS: dict[Step, Callable[[Run], Awaitable[Event]]] = {
 
 async def drive(run: Run) -> None:
     """Go on until the run stops, for good or for now."""
-    while isinstance(step := next_step(run.state), Step):
+    while isinstance(step := upcoming(run), Step):
         await anyio.lowlevel.checkpoint()
         try:
             event = await STEPS[step](run)
@@ -44,15 +44,31 @@ async def drive(run: Run) -> None:
     return conclude(run, step)
 
 
+def upcoming(run: Run) -> Step | Stopped:
+    """What the rules say comes next, once it is sure that an approval would be of the repository as it is now."""
+    step = next_step(run.state)
+    if isinstance(step, Stopped) and step.outcome == "approved" and (event := outdated(run)):
+        run.record(event)
+        return next_step(run.state)
+    return step
+
+
+def outdated(run: Run) -> Event | None:
+    """The event that tells what has changed since the last check, if that bears on the verdict."""
+    run.look_again()
+    if run.state.on_code:
+        changed = Snapshot.of(run).changed_since(run.state.files)
+        return (
+            Drifted(notes=[f"Changed since a reviewer saw the code: {', '.join(changed[:10])}."]) if changed else None
+        )
+    checked = check.check_plan(run)
+    return checked if checked.changes else None
+
+
 def conclude(run: Run, stopped: Stopped) -> None:
     """End a run that has nothing left to do."""
     state = run.state
-    if stopped.outcome == "approved" and state.on_code:  # a verdict is about the code as it is now
-        run.look_again()
-        if Snapshot.of(run).differs_from(state.files):
-            run.record(Drifted())
-            stopped = Stopped(outcome="unverified", stop="changed")
-    if stopped.outcome != "needs_input" and not state.gating:
+    if stopped.outcome != "needs_input" and not state.gating and not state.refused:
         ledger = run.ledger()
         ledger.record_minor()
         stopped.changes = ledger.changes

@@ -108,9 +108,15 @@ def finish(state: State, stop: StopReason | None) -> Stopped:
 def is_incomplete(state: State) -> bool:
     return bool(
         state.lost
-        or any(file.skipped == "too large" for file in state.files)
+        or unread(state)
         or any(found.status == "unsupported" and found.severity == "blocking" for found in state.findings.values())
     )
+
+
+def unread(state: State) -> bool:
+    """Whether some code was too large to read, or there was nothing but binary and generated files."""
+    skipped = [file.skipped for file in state.files]
+    return "too large" in skipped or (bool(skipped) and all(skipped))
 
 
 def to_challenge(state: State) -> list[Finding]:

@@ -67,6 +67,7 @@ class State:
         self.counted = 0  # rounds that count toward the cap
         self.cap = start.options.rounds
         self.clean_before = 0  # clean rounds on this text, before the last one
+        self._if_refuted: tuple[int, int] | None = None  # those two, should the last round's findings all fall
         self.checked = False
         self.challenged = False
         self.answered = False  # the planner has answered the last review
@@ -172,6 +173,8 @@ class State:
                 self._reviewed(event, was_clean)
             case on.Challenged():
                 self.challenged = True
+                if self._if_refuted and not self.gating:
+                    self.counted, self.clean_before = self._if_refuted
                 self._phase("challenge", event)
             case on.Revised():
                 self._revised(event)
@@ -190,6 +193,7 @@ class State:
         self.round = event.round
         self.challenged = self.retry_lost = False
         if event.kind == "round":
+            self._if_refuted = (self.counted, self.clean_before + 1) if was_clean else None
             only_confirmed = was_clean and not self.gating
             self.counted += not only_confirmed
             self.clean_before = self.clean_before + 1 if only_confirmed else 0
@@ -243,6 +247,7 @@ class State:
             self.news = True
         if event.code_changed:
             self.checked, self.unseen = False, self.round > 0
+            self.answered, self.refused = True, False  # the user has taken the planner's turn
         self.drifted = False
         ruled = any(change.entry and change.entry.action == "ruled" for change in event.changes)
         if event.more_rounds or ruled:

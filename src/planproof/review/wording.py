@@ -9,7 +9,7 @@ from planproof.review import events as on
 from planproof.review.ledger import is_deadlocked
 from planproof.review.model import SEVERITIES
 from planproof.review.result import Outcome
-from planproof.review.rules import next_step
+from planproof.review.rules import next_step, unread
 from planproof.review.state import State
 
 ADD_A_MODEL = (
@@ -135,7 +135,7 @@ def _why_unverified(state: State, stopped: on.Stopped) -> str:
     reasons = [
         f"no answer came from {', '.join(state.lost)}" if state.lost else "",
         f"{', '.join(unsupported)} would block, but has no true evidence" if unsupported else "",
-        "part of the change was too large to read" if any(file.skipped == "too large" for file in state.files) else "",
+        "some of the change was not read" if unread(state) else "",
     ]
     reason = "; ".join(filter(None, reasons)) or "the review was not completed"
     return f"Nothing gating is open, but {reason}. {stopped.detail}".strip()
@@ -176,8 +176,8 @@ def next_commands(state: State, outcome: Outcome, run: str, where: list[str]) ->
         ways = [["--note", "what you changed"] if state.reviewers else []]
     elif stop in ("round_cap", "stalled") and state.reviewers:
         ways = [["--more-rounds", "1"], ["--accept"]]
-    elif state.lost and stop == "incomplete":
-        ways = [[]]
+    elif stop == "incomplete":
+        ways = [[]] if state.lost else [["--accept"]] if unread(state) else []
     commands = [["resume", run, *way] for way in ways]
     if stop == "incomplete":
         unsupported = [f.id for f in state.findings.values() if f.status == "unsupported" and f.severity == "blocking"]

@@ -9,7 +9,8 @@ from planproof.document import Document
 from planproof.facts import Claim, apply_corrections, check_plans
 from planproof.facts.delivery import Delivery, Promise, Step, hold_against
 from planproof.repo import open_repo
-from planproof.review.code import Snapshot, digests
+from planproof.repo.changes import list_changes
+from planproof.review.code import Snapshot, digests, half_staged
 from planproof.review.events import Checked, Revised
 from planproof.review.model import CHECKER, Edit, Evidence, Fact, Finding, Severity, StepStatus
 from planproof.review.run import Run, documents_of
@@ -18,8 +19,10 @@ _TEST_OUTPUT = 3000  # characters of a failure that a finding keeps
 
 
 async def check(run: Run) -> Checked:
-    if run.state.on_code:
-        return await _check_code(run)
+    return await _check_code(run) if run.state.on_code else check_plan(run)
+
+
+def check_plan(run: Run) -> Checked:
     facts = facts_of(run, run.documents)
     ledger = run.ledger(run.state.round + 1)
     ledger.sync_facts(findings_of(facts, run.documents))
@@ -112,14 +115,18 @@ async def _check_code(run: Run) -> Checked:
     snapshot = Snapshot.of(run)
     delivery = None
     if state.plans:
-        before = open_repo(run.repo.root, at=state.start.base) if state.start.base else None
-        delivery = hold_against(run.documents, before, run.repo, snapshot.everything)
+        since = state.start.promised_at or state.start.base
+        changes = snapshot.everything if since == state.start.base else list_changes(run.repo, since)
+        before = open_repo(run.repo.root, at=since) if since else None
+        delivery = hold_against(run.documents, before, run.repo, changes)
         found += _broken_promises(delivery)
     ledger = run.ledger(state.round + 1)
     ledger.sync_facts(found)
+    staged = [] if state.start.whole_files else half_staged(run.repo)
     under_review = {file.path for file in snapshot.files}
     return Checked(
         changes=ledger.changes,
+        notes=[f"Staged otherwise than they stand, and reviewed as they stand: {', '.join(staged)}."] if staged else [],
         files=snapshot.files,
         tree=snapshot.tree,
         steps=[_step(number, step) for number, step in enumerate(delivery.steps, 1)] if delivery else [],

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from planproof.review.evidence import Sources
 from planproof.review.ledger import Ledger
-from planproof.review.model import Finding, StepStatus
+from planproof.review.model import Evidence, Finding, StepStatus
 from planproof.review.panel import Seat
 from planproof.review.replies import Review
 
@@ -14,14 +14,17 @@ _WORST_LAST = ("done", "changed", "partial", "missing")
 def marked_steps(
     steps: Sequence[StepStatus], replies: Sequence[tuple[Seat, Review, list[str]]], sources: Sources, ledger: Ledger
 ) -> list[StepStatus]:
-    """A mark counts only with verified evidence, which for work that is said to be there must be code."""
+    """Work that is said to be there counts only with a true quote from the code."""
     table = {step.number: step for step in steps}
     marks = [(seat, mark, outputs) for seat, reply, outputs in replies for mark in reply.steps if mark.step in table]
     lacking = []
     for seat, mark, outputs in sorted(marks, key=lambda each: _WORST_LAST.index(each[1].status)):
         evidence = [item for item in sources.verify_all(mark.evidence, outputs) if item.source]
         is_there = mark.status in ("done", "changed")
-        if any(item.source in ("code", "removed", "command") or not is_there for item in evidence):
+        if not is_there and not evidence:  # what is missing has nothing to quote but the step itself
+            step = table[mark.step]
+            evidence = [Evidence(line=step.line, quote=step.title, source="plan", plan=step.plan)]
+        if not is_there or any(item.source in ("code", "removed", "command") for item in evidence):
             marked = {"status": mark.status, "by": seat.lens.name, "note": mark.note, "evidence": evidence}
             table[mark.step] = table[mark.step].model_copy(update=marked)
             lacking += [] if is_there else [table[mark.step]]

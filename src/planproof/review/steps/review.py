@@ -77,6 +77,7 @@ class _Round:
                 event.facts, result.summary = verify.enter(each.reply, each.outputs, self.brief, self.ledger)
         event.changes = self.ledger.changes
         event.cited = digests(self.run.repo, (item.path for item in self.quoted if item.source == "code"))
+        event.cited |= {path: "changed during the call" for path in moved if path in event.cited}
         if self.state.options.consensus and not self.state.on_code:
             event.sections = section_states(self.run.documents, [f for f in self.ledger.open() if f.gating])
         return event

@@ -104,8 +104,8 @@ class _Revising:
             elif decision.decision in TURNED_DOWN and ruling_on(finding):
                 faults.append(f"The user has ruled on {key}, so it cannot be turned down: {ruling_on(finding)}")
             elif decision.decision == "rejected" and finding.gating:
-                # What the user has decided is ground enough, and the reviewer sees the reason.
-                if not self.brief.bindings and not self.brief.sources.any_true(decision.evidence, outputs):
+                # What the user requires is ground enough, and the reviewer sees the reason.
+                if not self.state.options.require and not self.brief.sources.any_true(decision.evidence, outputs):
                     why = " ".join(map(self.brief.sources.why_not, decision.evidence[:3]))
                     faults.append(f"{key} is rejected without a true quote that shows it to be wrong. {why}".strip())
             elif decision.decision == "accepted" and finding.gating and not reply.edits and not asks:
