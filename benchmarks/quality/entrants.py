@@ -73,7 +73,8 @@ def plain_review(agent: str, repo: Path, folder: Path, case: Case, text: str) ->
 
 def rival(agent: str, repo: Path, folder: Path, case: Case) -> Entry:
     findings = plain_review(agent, repo, folder / "review", case, case.text)
-    prompt = f"{FIX}\n\n{_given(case, case.text)}\n\n<review>\n{json.dumps(findings, ensure_ascii=False, indent=1)}\n</review>"
+    review = json.dumps(findings, ensure_ascii=False, indent=1)
+    prompt = f"{FIX}\n\n{_given(case, case.text)}\n\n<review>\n{review}\n</review>"
     final = ask(agent, repo, folder / "fix", prompt, shape(markdown=TEXT))["markdown"]
     return Entry([{**each, "gating": each["severity"] in ("blocking", "important")} for each in findings], final)
 

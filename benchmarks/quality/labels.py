@@ -7,7 +7,8 @@ from string import ascii_uppercase
 from cases import Case
 from entrants import TEXT, YES_NO, Entry, ask, many, shape
 
-PROMPT = """Grade reviews of an implementation plan. The repository is your working directory; read it, and change nothing.
+PROMPT = """Grade reviews of an implementation plan.
+The repository is your working directory; read it, and change nothing.
 The plan as it was reviewed is {original}. Several reviewers' findings are mixed below, and you are not told whose.
 
 1. `findings`: one entry for each. `right` is true only if you have checked, in the plan and the code, that the fault is
