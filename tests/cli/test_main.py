@@ -1,5 +1,6 @@
 """The entry point: help, errors, streams and completion."""
 
+import gc
 import os
 import shutil
 import subprocess
@@ -11,6 +12,7 @@ import click
 import pytest
 from support.project import PLANPROOF, need
 from support.scripted import clean
+from support.terminal import run_here
 
 from planproof import __version__
 from planproof.cli import COMMANDS, options, planproof
@@ -133,3 +135,9 @@ def test_the_completion_script_works_in_bash(project):
     script += '_planproof_completion planproof; echo "${COMPREPLY[@]}"'
     bash = need(shutil.which("bash"), "bash")
     assert subprocess.run([bash, "-c", script], env=project.env, capture_output=True).stdout == b"dismiss\n"
+
+
+def test_a_caller_keeps_its_own_garbage_collection(project):
+    before = gc.get_threshold(), gc.get_freeze_count()
+    assert run_here(project, "--version").code == 0
+    assert (gc.get_threshold(), gc.get_freeze_count()) == before

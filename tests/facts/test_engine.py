@@ -123,7 +123,7 @@ def test_a_path_that_may_be_new_is_never_corrected_unasked(shop):
 def test_sentences_know_their_step_and_what_introduces_them(shop):
     plan = "# Plan\n\nIntro, e.g. this. Use `a. B` here.\n\n## Phase 1: Limits\n\nFiles:\n\n- first\n  - second\n"
     (context,) = read_plans([parse(plan, "plan.md")], open_repo(shop.root))
-    assert [(it.text, it.line, it.step.index, it.lead and it.lead.text) for it in context.sentences] == [
+    assert [(it.text, it.line, it.step.number, it.lead and it.lead.text) for it in context.sentences] == [
         ("Plan", 1, 0, None),
         ("Intro, e.g. this.", 3, 0, None),
         ("Use `a. B` here.", 3, 0, None),

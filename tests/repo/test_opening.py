@@ -157,3 +157,18 @@ def test_git_heeds_no_inherited_repository_and_starts_no_configured_program(proj
     assert open_repo(project.root).tracked == set(FILES)
     assert b"+print(2)" in git.run(project.root, "diff")
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("at", ["HEAD@{99}", "@{upstream}", "HEAD..HEAD", "--all", ""])
+def test_what_names_no_single_commit_is_refused_alike(project, at):
+    project.commit({"a.py": ""})
+    with pytest.raises(PlanproofError, match="no commit"):
+        open_repo(project.root, at)
+
+
+def test_ignore_rules_with_wildcards_hold_at_a_revision_as_they_do_for_git(project):
+    rules = ["# notes", "*.py[cod]", "**/cache/", r"\#draft", "out?", "*.log  ", "!keep.log", "/top/*", "[Bb]in"]
+    project.commit({".gitignore": "\n".join(rules), "only/.gitignore": "*\n!.gitignore"})
+    ignored = ["a.pyc", "x/cache/a", "#draft", "out1", "a.log", "top/a", "Bin/a", "only/a"]
+    for repo in (open_repo(project.root), open_repo(project.root, "HEAD")):
+        assert list(filter(repo.is_ignored, [*ignored, "a.py", "keep.log", "x/top/a", "# notes"])) == ignored

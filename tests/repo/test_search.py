@@ -30,3 +30,10 @@ def test_narrowing_a_large_tree_loses_no_file(project, monkeypatch):
     project.write("untracked.js", "$wanted")
     hits = search.search(open_repo(project.root), ["$wanted", "absent"])["$wanted"]
     assert list(hits.lines) == ["edited.js", "kept.js", "untracked.js"]
+
+
+def test_narrowing_copes_with_a_very_long_name(project, monkeypatch):
+    monkeypatch.setattr(disk, "_LARGE_TREE", 0)
+    name = "long" * 1000
+    project.commit({"whole.js": name, "part.js": name[:200]})
+    assert list(search.search(open_repo(project.root), [name])[name].lines) == ["whole.js"]

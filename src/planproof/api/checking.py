@@ -3,8 +3,9 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from planproof.document import Document, Source, decode, parse, plan_files, read_source
 from planproof.errors import PlanproofError
@@ -21,8 +22,7 @@ STDIN = "-"
 FILED_AWAY = frozenset({"completed", "done", "archive", "archived"})
 
 
-@dataclass(frozen=True)
-class _Plan:
+class _Plan(NamedTuple):
     path: Path | None  # None: given as text
     source: Source
     document: Document

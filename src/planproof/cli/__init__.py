@@ -2,6 +2,7 @@
 
 from __future__ import annotations  # here, the submodule `list` hides the built-in once it is loaded
 
+import gc
 import io
 import os
 import sys
@@ -16,6 +17,7 @@ from planproof import __version__
 from planproof.errors import PlanproofError
 
 USAGE_ERROR, INTERRUPTED, BROKEN_PIPE = 2, 130, 141
+_OBJECTS_PER_COLLECTION = 200_000  # nearly all that a check makes lives to its end, so looking for garbage finds none
 
 SECTIONS = {
     "Everyday": ("review", "check", "plan"),
@@ -68,10 +70,21 @@ def planproof() -> None:
 
 
 def main(args: Sequence[str] | None = None) -> NoReturn:
+    """Run the command. Without `args` it is the whole process, and may set how that collects garbage."""
+    if args is not None:
+        sys.exit(_run(args))
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    try:
+        sys.exit(_run(sys.argv[1:]))
+    finally:
+        gc.freeze()  # spares Python from taking apart, object by object, what is about to go anyway
+
+
+def _run(args: Sequence[str]) -> int:
     _prepare_streams()
     try:
         try:
-            code = _dispatch(sys.argv[1:] if args is None else args)
+            code = _dispatch(args)
         finally:
             sys.stdout.flush()  # a full disk or a closed pipe must show here, not while Python shuts down
     except click.exceptions.NoArgsIsHelpError as error:
@@ -94,7 +107,7 @@ def main(args: Sequence[str] | None = None) -> NoReturn:
         _drop_stdout()
         place = f"{error.filename}: " if error.filename else ""
         code = _fail(f"{place}{error.strerror or error}. Check the path, its permissions and the free space.")
-    sys.exit(code)
+    return code
 
 
 def _dispatch(args: Sequence[str]) -> int:

@@ -7,8 +7,10 @@ from planproof.document.model import Block, Piece
 from planproof.document.text import MappedText
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Reading:
+    """All that a reader has found so far."""
+
     blocks: list[Block] = field(default_factory=list)
     meta: dict[str, str] = field(default_factory=dict)
     ticks: list[tuple[int, int, str]] = field(default_factory=list)  # each tick's span, and the same box empty

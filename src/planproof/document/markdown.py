@@ -11,20 +11,21 @@ import pyromark
 from planproof.document.blocks import Reading, add_text, finish
 from planproof.document.model import Block, BlockKind
 from planproof.document.text import MappedText
+from planproof.repo.patterns import lazy_pattern
 
 OPTIONS = pyromark.Options.ENABLE_TABLES | pyromark.Options.ENABLE_TASKLISTS | pyromark.Options.ENABLE_STRIKETHROUGH
-FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\r?\n(?=[\w\"'#])(.*?)^(?:\1|\.\.\.)[ \t]*\r?$", re.S | re.M)
-FRONT_LINE = re.compile(r"[ \t#\[\]{}-]|\s*$|[\w\"'.-]+[ \t]*[:=]")
-SETTING = re.compile(r"^([\w-]+)[ \t]*[:=](.*)$", re.M)
+FRONT_MATTER = lazy_pattern(r"\A(---|\+\+\+)[ \t]*\r?\n(?=[\w\"'#])(.*?)^(?:\1|\.\.\.)[ \t]*\r?$", re.S | re.M)
+FRONT_LINE = lazy_pattern(r"[ \t#\[\]{}-]|\s*$|[\w\"'.-]+[ \t]*[:=]")
+SETTING = lazy_pattern(r"^([\w-]+)[ \t]*[:=](.*)$", re.M)
 # Only real tags: `<name>` in `src/<name>/x.py` is a placeholder, and stays text.
-TAG = re.compile(
+TAG = lazy_pattern(
     r"</?(?:a|b|br|code|dd|del|details|div|dl|dt|em|h[1-6]|hr|i|img|kbd|li|ol|p|pre|s|span|strong|sub|summary|sup"
     r"|table|tbody|td|th|thead|tr|u|ul)(?:\s[^<>]*)?/?>",
     re.I,
 )
-COMMENT = re.compile(r"<!--(.*?)(?:-->|\Z)", re.S)
-COLOUR = re.compile(r"^(?:\x1b\[[\d;]{0,20}m){1,4}(?P<hashes>#{1,6} )|(?<!^)\x1b\[[\d;]{0,20}m", re.M)
-DUNDER = re.compile(r"__[a-z]\w*__")
+COMMENT = lazy_pattern(r"<!--(.*?)(?:-->|\Z)", re.S)
+COLOUR = lazy_pattern(r"^(?:\x1b\[[\d;]{0,20}m){1,4}(?P<hashes>#{1,6} )|(?<!^)\x1b\[[\d;]{0,20}m", re.M)
+DUNDER = lazy_pattern(r"__[a-z]\w*__")
 
 
 def read_markdown(text: str, hidden: tuple[int, int] | None) -> Reading:

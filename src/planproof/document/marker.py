@@ -1,8 +1,8 @@
 """Recognise planproof's own review block. It carries its checksum, so that a hand-edited one counts as plan."""
 
-import re
+from planproof.repo.patterns import lazy_pattern
 
-OPENING = re.compile(r"<!-- planproof:review ([0-9a-f]{16}) -->")
+OPENING = lazy_pattern(r"<!-- planproof:review ([0-9a-f]{16}) -->")
 CLOSING = "<!-- /planproof:review -->"
 
 

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from planproof.document.text import Lines, MappedText, Span
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 BlockKind = Literal["heading", "paragraph", "item", "cell", "code", "term", "definition", "comment"]
 
 
-@dataclass(slots=True)
+@dataclass(eq=False, repr=False)
 class Piece:
     """A stretch of a block's text in one style. A link is a piece of either kind that has a target."""
 
@@ -74,8 +74,7 @@ class Block:
         return f"Block({self.kind}, line {self.line}, {self.text[:60]!r})"
 
 
-@dataclass(frozen=True, slots=True)
-class Section:
+class Section(NamedTuple):
     """From one heading to the next, of any level. What precedes the first heading has level 0 and no title."""
 
     title: str
@@ -83,23 +82,25 @@ class Section:
     start: int
     end: int
     line: int
-    view: str = field(repr=False)
+    view: str
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Document:
+    """One plan, read."""
+
     name: str
     kind: Literal["markdown", "html"]
-    text: str = field(repr=False)
+    text: str
     title: str | None
     goal: str | None
-    meta: Mapping[str, str] = field(repr=False)
+    meta: Mapping[str, str]
     completed: bool
-    blocks: Sequence[Block] = field(repr=False)
-    sections: Sequence[Section] = field(repr=False)
-    reading: MappedText = field(repr=False)  # the view, with the way back to `text`
-    lines: Lines = field(repr=False)
-    bookkeeping: Sequence[tuple[int, int, str]] = field(repr=False)  # ticks and the review block, and their blank forms
+    blocks: Sequence[Block]
+    sections: Sequence[Section]
+    reading: MappedText  # the view, with the way back to `text`
+    lines: Lines
+    bookkeeping: Sequence[tuple[int, int, str]]  # ticks and the review block, and their blank forms
 
     @property
     def view(self) -> str:

@@ -10,14 +10,15 @@ from planproof.document.marker import find_review_block
 from planproof.document.model import Block, Document, Section
 from planproof.document.source import HTML_SUFFIXES, MARKDOWN_SUFFIXES
 from planproof.document.text import Lines
+from planproof.repo.patterns import lazy_pattern
 
 # The surest words first.
 GOAL_WORDS = (
-    re.compile(r"(?:\d+\W*)?(?:the |project )?(?:goals?|objectives?|purpose|aim|目标|目的)\s*(?:[:：]|$)", re.I),
-    re.compile(r"(?:\d+\W*)?(?:overview|summary|why|problem(?: statement| frame)?|概述|背景)\s*(?:[:：]|$)", re.I),
+    lazy_pattern(r"(?:\d+\W*)?(?:the |project )?(?:goals?|objectives?|purpose|aim|目标|目的)\s*(?:[:：]|$)", re.I),
+    lazy_pattern(r"(?:\d+\W*)?(?:overview|summary|why|problem(?: statement| frame)?|概述|背景)\s*(?:[:：]|$)", re.I),
 )
-STATUS = re.compile(r"^\W{0,4}(?:status|状态)\s?[:：](.*)", re.I | re.M)
-FINISHED = re.compile(
+STATUS = lazy_pattern(r"^\W{0,4}(?:status|状态)\s?[:：](.*)", re.I | re.M)
+FINISHED = lazy_pattern(
     r"\W*(?:completed?|done|implemented|shipped|finished|archived|superseded|已完成|完成)"
     r"(?:\s*$|\s*[^\w\s]|\s+(?:on|in|by|\d))",
     re.I,

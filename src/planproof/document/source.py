@@ -4,10 +4,11 @@ import codecs
 import os
 import re
 import stat
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from planproof.errors import PlanproofError
+from planproof.repo.patterns import lazy_pattern
 
 MAX_BYTES = 5 * 1024 * 1024
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
@@ -20,11 +21,10 @@ BOMS = (  # UTF-32 first: its little-endian mark begins like UTF-16's
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 LEGACY = ["cp1252", "gb18030", "big5", "cp932", "euc_jp", "cp949", "cp1251", "cp1250"]
-CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
+CONTROL = lazy_pattern(r"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     data: bytes
     text: str  # without a byte order mark, and with its own line ends
     encoding: str

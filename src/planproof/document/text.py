@@ -1,15 +1,15 @@
 """Offsets and lines: the arithmetic that the readers and the editors share."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
-LINE_END = re.compile(r"\r\n?|\n")
+from planproof.repo.patterns import lazy_pattern
+
+LINE_END = lazy_pattern(r"\r\n?|\n")
 
 
-@dataclass(frozen=True, slots=True)
-class Span:
+class Span(NamedTuple):
     start: int
     end: int
     line: int

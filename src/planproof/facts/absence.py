@@ -4,24 +4,24 @@ Most of these are no mistake: a new file that nobody marked as new, an example, 
 So the plan has to show, by its wording or by the path's shape, that it takes the file to be there.
 """
 
-import re
 from collections import Counter
 from functools import cached_property
 from typing import Literal
 
 from planproof.facts.context import Context
+from planproof.facts.cues import file_words
 from planproof.facts.family import is_part
 from planproof.facts.mentions import Mention, has_extension
 from planproof.facts.suggest import Suggestion, from_history, suggest
 from planproof.facts.text import Sentence
-from planproof.facts.wording import file_words
 from planproof.repo.base import parents
+from planproof.repo.patterns import lazy_pattern
 
 Outcome = Literal["error", "warning", "unverifiable"]
 
 _MOST_UNEXPLAINED = 2  # with more missing files than this, the plan simply does not mark its new ones
 _MOST_LOOKED_UP = 200  # in git's history
-_PLAIN_FILE = re.compile(
+_PLAIN_FILE = lazy_pattern(
     r"(?![A-Z][A-Za-z\d]*\.js$)[^\W_][\w-]*(?:\.test|\.spec)?\.\w+"
 )  # not Chart.js, _test.go, a.d.ts
 
@@ -155,8 +155,10 @@ class Absences:
             return "unverifiable"
         if not self._stands_out(mention):
             return "unverifiable"
+        if _is_source(name):
+            return "warning"
         better = self._suggestion(name)
-        return "warning" if _is_source(name) or (better and better.close) else "unverifiable"
+        return "warning" if better and better.close else "unverifiable"
 
     def _weigh_tree_entry(self, mention: Mention, name: str) -> Outcome:
         """A diagram may skip levels, so a file of that name anywhere is enough to leave it alone."""

@@ -17,8 +17,10 @@ from planproof.repo import Repo
 T = TypeVar("T")
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Context:
+    """One plan, read and resolved against its repository."""
+
     document: Document
     repo: Repo
     sentences: Sequence[Sentence]
@@ -81,3 +83,8 @@ def claim(
         done=passage.done,
         **more,
     )
+
+
+def listed(items: list[str], most: int = 3) -> str:
+    """Some items for a line of evidence, and how many were left out."""
+    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")

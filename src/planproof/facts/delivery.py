@@ -176,7 +176,7 @@ def _describe(change: Change) -> str:
 
 def _place(passage: Passage, document: Document) -> tuple[int, str]:
     """The line and title of a passage's step. Outside all steps, its section stands in."""
-    if passage.step.index:
+    if passage.step.number:
         return passage.step.line, passage.step.title
     section = document.section_at(passage.line)
     return section.line, section.title or document.title or document.name
@@ -186,12 +186,12 @@ def _steps(context: Context, books: _Books) -> Iterator[Step]:
     plan = context.document.name
     pledges = [*promised_files(context), *promised_symbols(context)]
     books.old.expect(re.split(r"\.|::", it.name)[-1] for it in pledges if it.kind == "symbol")
-    headings = {_place(it, context.document): it for it in reversed(context.sentences) if it.step.index}
+    headings = {_place(it, context.document): it for it in reversed(context.sentences) if it.step.number}
     grouped: dict[tuple[int, str], dict[tuple[str, str], Pledge]] = {place: {} for place in headings}
-    in_steps = {(it.name, it.action) for it in pledges if it.passage.step.index and it.firm}
+    in_steps = {(it.name, it.action) for it in pledges if it.passage.step.number and it.firm}
     moved = {it.name for it in pledges if it.action == "delete" and it.kind == "file" and it.firm}
     for pledge in sorted(pledges, key=lambda it: (not it.firm, it.excerpt.start)):
-        repeats = not pledge.passage.step.index and (pledge.name, pledge.action) in in_steps
+        repeats = not pledge.passage.step.number and (pledge.name, pledge.action) in in_steps
         if not repeats and (pledge.action == "delete" or pledge.name not in moved):
             grouped.setdefault(_place(pledge.passage, context.document), {}).setdefault(
                 (pledge.kind, pledge.name), pledge

@@ -5,8 +5,8 @@ import re
 from collections.abc import Collection, Iterator
 
 from planproof.document import Document, parse
+from planproof.facts.cues import cue, file_words
 from planproof.facts.resolve import Tree
-from planproof.facts.wording import cue, file_words
 
 _MOST_PARTS = 20
 _LONGEST_PART = 500_000

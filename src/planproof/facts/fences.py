@@ -3,19 +3,20 @@
 import re
 from collections.abc import Callable, Iterator
 
+from planproof.facts.cues import cue
 from planproof.facts.intent import read_mark
 from planproof.facts.mentions import Mention, find_words, has_extension, read_path
 from planproof.facts.text import Fence
-from planproof.facts.wording import cue
+from planproof.repo.patterns import lazy_pattern
 
 _SHELLS = frozenset({"sh", "bash", "zsh", "shell", "console"})
 _PLAIN = frozenset({"", "text", "txt", "plain", "plaintext", "tree"})
-_LINE = re.compile(r"^.{1,400}$", re.MULTILINE)
-_BRANCH = re.compile(r"[├└]─|[|`+]--\s")
-_ENTRY = re.compile(r"(?:[\s│├└─|]|[`+]?--)*(\S+)")
-_FOLDER_LINE = re.compile(r"^[\w./-]+/[ \t]*(?:#.*)?\n[ \t]+\S", re.MULTILINE)
-_FILE_COMMENT = re.compile(r"\s*(?://|#|--|/\*|<!--)\s*(?:[Ff]ile:\s*)?(\S+)")
-_WRITES = re.compile(r"(?:>|\b(?:touch|mkdir|tee|cp|mv|ln|git add)\b[^|;&]*|\s(?:-o|--out\w*)=?)\s*$")
+_LINE = lazy_pattern(r"^.{1,400}$", re.MULTILINE)
+_BRANCH = lazy_pattern(r"[├└]─|[|`+]--\s")
+_ENTRY = lazy_pattern(r"(?:[\s│├└─|]|[`+]?--)*(\S+)")
+_FOLDER_LINE = lazy_pattern(r"^[\w./-]+/[ \t]*(?:#.*)?\n[ \t]+\S", re.MULTILINE)
+_FILE_COMMENT = lazy_pattern(r"\s*(?://|#|--|/\*|<!--)\s*(?:[Ff]ile:\s*)?(\S+)")
+_WRITES = lazy_pattern(r"(?:>|\b(?:touch|mkdir|tee|cp|mv|ln|git add)\b[^|;&]*|\s(?:-o|--out\w*)=?)\s*$")
 
 
 def find_in_fence(fence: Fence, is_known: Callable[[str], bool]) -> Iterator[Mention]:

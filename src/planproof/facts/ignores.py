@@ -6,11 +6,12 @@ from fnmatch import fnmatchcase
 
 from planproof.document import Document
 from planproof.facts.model import Claim
+from planproof.repo.patterns import lazy_pattern
 
-_COMMENT = re.compile(
+_COMMENT = lazy_pattern(
     r"(?<!`)(?:<!--|#|//)[ \t]*planproof[:\s-]{1,3}ignore(?![\w-])(?:[^\n>]{0,200}-->)?", re.IGNORECASE
 )
-_NEXT_WORD = re.compile(r"\S")
+_NEXT_WORD = lazy_pattern(r"\S")
 
 
 def without_ignored(claims: Sequence[Claim], document: Document, patterns: Sequence[str]) -> list[Claim]:

@@ -5,19 +5,21 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import groupby
 
+from planproof.facts.cues import cue, cue_source
 from planproof.facts.mentions import Mention
 from planproof.facts.model import Intent
 from planproof.facts.text import Sentence
-from planproof.facts.wording import REACH, after, before, cue, cue_source, hedged, negated
+from planproof.facts.wording import REACH, after, before, hedged, negated
+from planproof.repo.patterns import lazy_pattern
 from planproof.repo.roles import is_test
 
 _VERBS = ("create", "modify", "delete", "move", "cite", "make")
 _INTENTS: dict[str, Intent] = {"create": "create", "modify": "modify", "delete": "delete", "cite": "cite"}
-_ASIDE = re.compile(r"[(（][^()（）]*[)）]")
-_TAG = re.compile(r"\[[^\]]{0,12}\]|\b[A-Z]{0,2}\d+[a-z]?\b")
-_ARROW = re.compile(r"\s*(?:→|->|=>|⇒)\s*")
-_MARK = re.compile(r"[`\s]*(?:[(（\[]([^)）\]]*)|(?:[—–#←:：-]|<-|//)+\s*(.*))")
-_PHRASE_START = re.compile(r"[,，;；:：(（—→]|\s-\s|\b(?:and|then)\b|[并再]")
+_ASIDE = lazy_pattern(r"[(（][^()（）]*[)）]")
+_TAG = lazy_pattern(r"\[[^\]]{0,12}\]|\b[A-Z]{0,2}\d+[a-z]?\b")
+_ARROW = lazy_pattern(r"\s*(?:→|->|=>|⇒)\s*")
+_MARK = lazy_pattern(r"[`\s]*(?:[(（\[]([^)）\]]*)|(?:[—–#←:：-]|<-|//)+\s*(.*))")
+_PHRASE_START = lazy_pattern(r"[,，;；:：(（—→]|\s-\s|\b(?:and|then)\b|[并再]")
 _PATH = "\0"  # stands for another path in the words around a mention
 
 

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from planproof.facts.context import Context
+from planproof.facts.cues import cue
 from planproof.facts.promises import code_name
-from planproof.facts.wording import cue
 from planproof.repo import Repo
 from planproof.repo.generated import is_generated
 from planproof.repo.history import Changeset, recent_changesets
+from planproof.repo.patterns import lazy_pattern
 from planproof.repo.roles import is_prose, is_searchable, is_test
 from planproof.repo.symbols import Symbols, language_of
 
@@ -20,7 +21,7 @@ Sign = tuple[str, float, str]  # a file, how strongly it is pointed at (0 to 1),
 MOST_NAMES = 150
 _SWEEPING = 40  # a commit of more files says nothing about any two of them
 _WIDELY_USED = 25
-_TEST_MARKS = re.compile(r"^test[_-]|[._-](?:tests?|spec)$|(?<=[a-z0-9])(?:Tests?|Spec)$")
+_TEST_MARKS = lazy_pattern(r"^test[_-]|[._-](?:tests?|spec)$|(?<=[a-z0-9])(?:Tests?|Spec)$")
 
 
 @dataclass(frozen=True)

@@ -8,16 +8,18 @@ from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import unquote
 
+from planproof.facts.cues import cue, file_words
 from planproof.facts.model import Intent
 from planproof.facts.text import Excerpt, Passage, Sentence
-from planproof.facts.wording import before, cue, file_words
+from planproof.facts.wording import before
+from planproof.repo.patterns import lazy_pattern
 
 Status = Literal["exists", "planned", "ambiguous", "missing", "unknown"]
 Form = Literal["code", "prose", "link", "command", "tree", "lines"]
 LONGEST = 400
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Mention:
     """A path in a plan: as it was found, then what the plan means to do with it, then what it resolves to."""
 
@@ -52,18 +54,19 @@ class Mention:
 _LETTERS = r"A-Za-z0-9_À-ԯ@~$*<>{}\[\]+…%\-"  # of scripts that put spaces between words
 _RANGE = r"~?L?\d{1,7}(?:\s?[-–—~]\s?L?\d{1,7}|\+)?"
 _LINES = rf"{_RANGE}(?:,\s?:?{_RANGE}){{0,20}}"
-_SUFFIX = re.compile(
+_SUFFIX = lazy_pattern(
     rf"(?:(?::|#(?=L\d)|\s(?=L\d))(?P<lines>{_LINES})(?::\d+)?|::?(?P<member>[A-Za-z_][\w.:]*)(?:\(\))?|#[\w-]*)$"
 )
-_WORD = re.compile(
+_WORD = lazy_pattern(
     rf"(?<![{_LETTERS}])[{_LETTERS}]*+(?:[./\\]|:(?=//|\\))[{_LETTERS}./\\]*+"
     rf"(?::{_RANGE}(?:,\d+(?:-\d+)?)*|#L\d+(?:-L?\d+)?)?"
 )
-_NAME = re.compile(r"(?:[A-Za-z]:(?=/))?[\w./@~$*<>{}\[\]()+…,%?-]+")
-_SPACED = re.compile(r"[\w./&'() -]+")
-_INNER_SPACE = re.compile(r"[\w-]+/[^ .]+(?: [^ ./-][^ ./]*)+[./]|[A-Z][a-z]+(?: [A-Z][\w-]*){1,2}/")
-_OF = re.compile(r"\)?\s(?:of|in)\s`?")
-_MORE_LINES = re.compile(
+_NAME = lazy_pattern(r"(?:[A-Za-z]:(?=/))?[\w./@~$*<>{}\[\]()+…,%?-]+")
+_SPACED = lazy_pattern(r"[\w./&'() -]+")
+_INNER_SPACE = lazy_pattern(r"[\w-]+/[^ .]+(?: [^ ./-][^ ./]*)+[./]|[A-Z][a-z]+(?: [A-Z][\w-]*){1,2}/")
+_OF = lazy_pattern(r"\)?\s(?:of|in)\s`?")
+_LINES_HINT = lazy_pattern(r":[~L\d]|ines?\s[~L\d]|L\d\d|第")  # far cheaper than the whole expression
+_MORE_LINES = lazy_pattern(
     rf"(?<![\w:.)\]]):(?P<colon>{_LINES})(?![\w/.]\w)|\b(?:[Ll]ines?\s|(?=L\d\d))(?P<word>{_LINES})\b"
     rf"|第\s?(?P<zh>{_LINES})\s?行"
 )
@@ -94,7 +97,7 @@ def find_mentions(sentences: Iterable[Sentence], is_known: Callable[[str], bool]
         if sentence.previous is None:
             last = None
         place = 0
-        for match in _MORE_LINES.finditer(sentence.text):
+        for match in _MORE_LINES.finditer(sentence.text) if _LINES_HINT.search(sentence.text) else ():
             while place < len(found) and found[place].excerpt.at <= match.start():
                 last = found[place]
                 place += 1

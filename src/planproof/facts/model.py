@@ -1,7 +1,7 @@
 """What the checker says about a plan."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Verdict = Literal["confirmed", "planned", "refuted", "unverifiable"]
 Severity = Literal["error", "warning"]
@@ -38,8 +38,7 @@ class Claim:
         }
 
 
-@dataclass(frozen=True)
-class PlanFacts:
+class PlanFacts(NamedTuple):
     path: str
     claims: tuple[Claim, ...]
     notes: tuple[str, ...] = ()

@@ -6,17 +6,19 @@ from dataclasses import dataclass
 from typing import Literal
 
 from planproof.facts.context import Context
+from planproof.facts.cues import cue
 from planproof.facts.mentions import Mention, has_extension, is_pattern
 from planproof.facts.text import Excerpt, Fence, Passage, Sentence
-from planproof.facts.wording import after, before, cue, hedged, negated
+from planproof.facts.wording import after, before, hedged, negated
 from planproof.repo import Repo
+from planproof.repo.patterns import lazy_pattern
 from planproof.repo.roles import is_test
 from planproof.repo.symbols import definitions_in
 
 Action = Literal["create", "modify", "delete"]
 
-_NAME = re.compile(r"((?:[A-Za-z_]\w*(?:\.|::))?[A-Za-z_]\w{2,})(\(.*|:\s.*|\s=\s.*)?")
-_LIST_LABEL = re.compile(r"(?:T?[\d.]+ )?(?:\[\w+\] )*(?:[\w ]{1,14}[:：]\s*|Test )?`?")
+_NAME = lazy_pattern(r"((?:[A-Za-z_]\w*(?:\.|::))?[A-Za-z_]\w{2,})(\(.*|:\s.*|\s=\s.*)?")
+_LIST_LABEL = lazy_pattern(r"(?:T?[\d.]+ )?(?:\[\w+\] )*(?:[\w ]{1,14}[:：]\s*|Test )?`?")
 _SUFFIXES = {
     "python": "py",
     "javascript": "js",
@@ -52,7 +54,7 @@ def code_name(text: str) -> str | None:
 
 def promised_files(context: Context) -> Iterator[Pledge]:
     moved = {mention.moved_from for mention in context.mentions}
-    has_steps = any(sentence.step.index for sentence in context.sentences)
+    has_steps = any(sentence.step.number for sentence in context.sentences)
     for mention in context.mentions:
         name = context.resolver.plain(mention.name)
         if (
@@ -68,7 +70,7 @@ def promised_files(context: Context) -> Iterator[Pledge]:
         paths = (mention.path,) if mention.status == "exists" and mention.path else mention.candidates
         if paths or not context.repo.is_ignored(name):
             # Where a plan has steps, the prose around them weighs options and promises nothing firmly.
-            in_place = bool(mention.passage.step.index) or not has_steps or _is_listed(mention)
+            in_place = bool(mention.passage.step.number) or not has_steps or _is_listed(mention)
             firm = in_place and _is_firm(mention, action, context.repo)
             yield Pledge("file", mention.path or name, action, firm, mention.passage, mention.excerpt, paths)
 
@@ -92,7 +94,7 @@ def _is_firm(mention: Mention, action: Action, repo: Repo) -> bool:
     if mention.status not in ("exists", "ambiguous") and "/" not in name and not listed:
         return False  # a bare name may be a file that the program writes as it runs
     # A file that a step lists and that is not there can only be meant to be written.
-    implied = action == "create" and listed and bool(mention.passage.step.index)
+    implied = action == "create" and listed and bool(mention.passage.step.number)
     return (
         mention.firm or _is_labelled(mention) or (implied and (is_test(name) or name.partition("/")[0] in repo.folders))
     )
@@ -115,21 +117,21 @@ def _is_listed(mention: Mention) -> bool:
 def _is_labelled(mention: Mention) -> bool:
     """Whether a step gives the path as "File: x", which says where its work goes though it has no verb."""
     label, colon, rest = mention.passage.text[: min(mention.excerpt.at, 40)].replace("：", ":").partition(":")
-    return bool(mention.passage.step.index and colon and not rest.strip("` ") and cue("file_label").fullmatch(label))
+    return bool(mention.passage.step.number and colon and not rest.strip("` ") and cue("file_label").fullmatch(label))
 
 
 def promised_symbols(context: Context) -> Iterator[Pledge]:
     """Names that a sentence adds or removes are firm. Those in sample code are not: builders rename them freely."""
-    has_steps = any(sentence.step.index for sentence in context.sentences)
+    has_steps = any(sentence.step.number for sentence in context.sentences)
     for sentence in context.sentences:
         for code in sentence.codes:
             name = code_name(code.text)
             action = _verb_before(sentence, code) if name else None
             if name and action and not hedged(sentence, code) and not negated(sentence, code):
-                firm = bool(sentence.step.index) or (sentence.kind == "item" and not has_steps)
+                firm = bool(sentence.step.number) or (sentence.kind == "item" and not has_steps)
                 yield Pledge("symbol", name, action, firm, sentence, code)
     for fence in context.fences:
-        if fence.step.index:
+        if fence.step.number:
             yield from _defined_in(fence)
 
 

@@ -7,16 +7,18 @@ from typing import Any
 
 from planproof.document import Block, Document
 from planproof.document.text import MappedText
+from planproof.facts.cues import cue
 from planproof.facts.text import Fence, Sentence, Step
-from planproof.facts.wording import cue
+from planproof.repo.patterns import lazy_pattern
 
 Spans = list[tuple[int, int]]
 
 _OUTSIDE = Step(0, "", 1)
-_SENTENCE_END = re.compile(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<![\d.])[.!?]\s+(?![a-z])|(?<=\d\d)\.\s+(?=[A-Z])|[。！？]\s*"
+# The mark comes first, so that the search skips straight to it.
+_SENTENCE_END = lazy_pattern(
+    r"\.(?<=\d\d\.)\s+(?=[A-Z])|[.!?](?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\bcf.)(?<![\d.].)\s+(?![a-z])|[。！？]\s*"
 )
-_NUMBERED = re.compile(r"[A-Z]{0,2}-?\d+[a-z]?(?:\.\d+)*(?:[.:：、)]|\s)")
+_NUMBERED = lazy_pattern(r"[A-Z]{0,2}-?\d+[a-z]?(?:\.\d+)*(?:[.:：、)]|\s)")
 _LONGEST_SENTENCE = 4000
 
 
@@ -121,7 +123,7 @@ class _Reader:
 
     def mark_finished_steps(self) -> None:
         """What has no box of its own, such as a step's list of files, is done once all boxes of its step are."""
-        finished = {step for step, ticks in self.ticks.items() if step.index and all(ticks)}
+        finished = {step for step, ticks in self.ticks.items() if step.number and all(ticks)}
         for passage in (*self.sentences, *self.fences) if finished else ():
             passage.done |= passage.step in finished and passage not in self.boxed
 

@@ -8,9 +8,10 @@ from typing import NamedTuple
 from planproof.facts.context import Context
 from planproof.facts.text import Excerpt, Passage
 from planproof.repo.base import normal
+from planproof.repo.patterns import lazy_pattern
 
 _SHELLS = frozenset({"", "sh", "bash", "zsh", "shell", "console"})
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     r"(?P<skip>\\\n|(?<!\S)#.*|<<-?\s*['\"]?(?P<tag>\w+)(?s:.*?)(?:\n\s*(?P=tag)\b|\Z)|\d?[<>]+&?[ \t]*[^\s;|)]*)"
     r"|(?P<end>[\n;&|()])"
     r"|(?:\"[^\"]*\"|'[^'\n]*'|[^\s;&|()])+"

@@ -4,15 +4,17 @@ import re
 from collections.abc import Iterator, Sequence
 
 from planproof.document import Document
+from planproof.facts.cues import cue
 from planproof.facts.mentions import is_pattern
 from planproof.facts.model import PlanFacts
 from planproof.facts.reading import read_passages
 from planproof.facts.text import Sentence
-from planproof.facts.wording import cue, negated
+from planproof.facts.wording import negated
+from planproof.repo.patterns import lazy_pattern
 from planproof.repo.roles import is_prose, is_test
 from planproof.repo.symbols import language_of
 
-_UI_FILE = re.compile(r"(?<![\w/.:-])[\w/.*\[\]-]{0,200}(\.(?:tsx|jsx|s?css|html|vue|svelte))(?![\w-])", re.ASCII)
+_UI_FILE = lazy_pattern(r"(?<![\w/.:-])[\w/.*\[\]-]{0,200}(\.(?:tsx|jsx|s?css|html|vue|svelte))(?![\w-])", re.ASCII)
 _TOPICS = {"money": "money", "access": "sign-in or permissions", "security": "security", "data": "stored data"}
 _LAYERS = {"interface_file": "interface", "service_file": "API", "storage_file": "storage"}
 

@@ -1,7 +1,7 @@
 """The file that a wrong path most likely means."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from planproof.facts.resolve import Tree
 from planproof.repo import Repo
@@ -9,8 +9,7 @@ from planproof.repo import Repo
 _MOST_NAMESAKES = 2000
 
 
-@dataclass(frozen=True)
-class Suggestion:
+class Suggestion(NamedTuple):
     path: str  # empty where the file is gone for good
     why: str
     sure: bool = False
@@ -57,13 +56,15 @@ def _same_name(name: str, tree: Tree) -> Suggestion | None:
 
 def _near_name(name: str, tree: Tree) -> Suggestion | None:
     """A file of the same kind whose name is much the same, in that folder or, for a bare name, anywhere."""
-    from rapidfuzz import fuzz, process
-
     folder, _, base = name.rpartition("/")
     folders = [folder] if folder in tree.repo.folders else tree.folders.ending(folder)[:1]
     if folder and not folders:
         return None
     names = tree.children.get(folders[0], ()) if folder else tree.extensions.get(base.rpartition(".")[2], ())
+    if not names:
+        return None
+    from rapidfuzz import fuzz, process
+
     for match, score, _ in process.extract(base, names, scorer=fuzz.ratio, processor=str.lower, score_cutoff=75):
         path = f"{folders[0]}/{match}" if folder else tree.files.ending(match)[0]
         if match.lower() == base.lower():

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from planproof.document.text import Lines, MappedText
 
 
-@dataclass(frozen=True)
-class Excerpt:
+class Excerpt(NamedTuple):
     """Words of a plan. `start` and `end` count in Document.text; `at` and `to` in their passage's text."""
 
     text: str
@@ -22,17 +21,18 @@ class Excerpt:
     to: int
 
 
-@dataclass(frozen=True)
-class Step:
+class Step(NamedTuple):
     """A task, phase or unit of the plan. Step 0 is whatever stands outside all of them."""
 
-    index: int
+    number: int
     title: str
     line: int
 
 
 @dataclass(eq=False, kw_only=True, repr=False)
 class Passage:
+    """A stretch of the plan in which claims are looked for."""
+
     text: str
     source: MappedText  # its whole block, with the way back to Document.text
     base: int = 0  # where `text` begins in `source`

@@ -2,7 +2,9 @@
 
 import re
 
-_LIMIT = re.compile(r"(\^|~[>=]?|[<>]=?|!=|=*)\s*v?(\d+(?:\.\d+)*)")
+from planproof.repo.patterns import lazy_pattern
+
+_LIMIT = lazy_pattern(r"(\^|~[>=]?|[<>]=?|!=|=*)\s*v?(\d+(?:\.\d+)*)")
 
 
 def numbers(version: str) -> tuple[int, ...]:

@@ -28,6 +28,11 @@ def normal(path: str) -> str | None:
     return "" if path == "." else path
 
 
+def is_public(listed: str) -> bool:
+    """Whether a path that git lists is outside planproof's own state."""
+    return ".planproof/" not in listed or normal(listed) is not None
+
+
 def parents(path: str) -> Iterator[str]:
     """The folders above a path, nearest first, without the top."""
     while path := path.rpartition("/")[0]:

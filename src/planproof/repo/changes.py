@@ -12,13 +12,14 @@ from planproof.errors import PlanproofError
 from planproof.repo import git
 from planproof.repo.base import Repo, as_text, normal
 from planproof.repo.generated import is_generated
+from planproof.repo.patterns import lazy_pattern
 from planproof.repo.revision import Revision
 
 Status = Literal["added", "modified", "deleted", "renamed"]
 
 _STATUS: dict[str, Status] = {"A": "added", "D": "deleted", "R": "renamed"}
 _ESCAPES = dict(zip('\a\b\t\n\v\f\r"\\', 'abtnvfr"\\', strict=True))
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_LINE = lazy_pattern(r"[^\n]*\n|[^\n]+")
 _SAME_FILE = 0.5  # the share of lines that a renamed file keeps, as in git
 _MOST_PAIRS = 2500
 

@@ -1,20 +1,20 @@
 """Repositories whose files are on disk: a plain folder, and a git work tree."""
 
 import os
-import re
 import stat
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from planproof.repo import git
-from planproof.repo.base import PRIVATE, Repo, normal
+from planproof.repo.base import PRIVATE, Repo, is_public, normal
 from planproof.repo.blobs import BlobReader
+from planproof.repo.patterns import any_of
 
 # What nobody means by "the project's files", even where no .gitignore says so.
 _NEVER_WALKED = PRIVATE | {".hg", ".svn", ".tox", ".venv", "__pycache__", "node_modules"}
 _LARGE_TREE = 3000  # files
+_LONGEST_NEEDLE = 100  # its beginning narrows the search as well, and keeps the pattern shallow
 
 
 class Folder(Repo):
@@ -78,8 +78,7 @@ class Folder(Repo):
         return found and ("folder" if stat.S_ISDIR(found[1].st_mode) else "file")
 
 
-@dataclass(frozen=True)
-class _Index:
+class _Index(NamedTuple):
     files: frozenset[str]
     tracked: frozenset[str]
     submodules: frozenset[str]
@@ -113,25 +112,18 @@ class WorkTree(Folder):
 
     @cached_property
     def _index(self) -> _Index:
-        listing = git.run(self.root, "ls-files", "-z", "-t", "--stage", "--deleted", "--others", "--exclude-standard")
-        tracked, untracked, deleted, submodules, sparse = set(), set(), set(), set(), {}
-        for entry in git.split(listing):
-            tag = entry[0]
-            details, _, path = ("", "", entry[2:]) if tag == "?" else entry.partition("\t")
-            if ".planproof/" in path and normal(path) is None:
-                continue
-            if path.endswith("/") or details.startswith("160000", 2):
-                submodules.add(path.rstrip("/"))
-            elif tag == "?":
-                untracked.add(path)
-            elif tag == "R":
-                deleted.add(path)
-            else:
-                tracked.add(path)
-                if tag == "S" and details.startswith("100", 2):
-                    sparse[path] = details.split()[2]
-        present = frozenset(tracked - deleted)
-        return _Index(present | untracked if untracked else present, present, frozenset(submodules), sparse)
+        # Each of the two searches of the disk takes about as long as reading the index here, so all go on at once.
+        with (
+            git.running(self.root, "ls-files", "-z", "--deleted") as deleted,
+            git.running(self.root, "ls-files", "-z", "--others", "--exclude-standard") as others,
+        ):
+            tracked, submodules, sparse = _read_index(git.run(self.root, "ls-files", "-z", "-t", "--stage"))
+            present = frozenset(tracked.difference(git.split(deleted(b""))))
+            untracked = set(filter(is_public, git.split(others(b""))))
+        nested = {path for path in untracked if path.endswith("/")}
+        submodules.update(path.rstrip("/") for path in nested)
+        files = present | (untracked - nested) if untracked else present
+        return _Index(files, present, frozenset(submodules), sparse)
 
     def _load(self, path: str, limit: int) -> bytes | None:
         data = super()._load(path, limit)
@@ -150,13 +142,29 @@ class WorkTree(Folder):
         """Git reads a large tree on all cores, several times as fast as we can."""
         if len(paths) < _LARGE_TREE or not all(needle.isascii() and b"\n" not in needle for needle in needles):
             return paths
-        pattern = b"|".join(map(re.escape, needles))
+        pattern = any_of([needle[:_LONGEST_NEEDLE] for needle in needles])
         try:
             output = git.run(self.root, "grep", "-l", "-z", "-P", "--no-full-name", "-f", "-", stdin=pattern, ok=(0, 1))
         except git.GitError:  # built without PCRE, or too many names for one pattern
             return paths
         kept = set(git.split(output)) | (self.files - self.tracked) | self._index.sparse.keys()
         return [path for path in paths if path in kept]
+
+
+def _read_index(listing: bytes) -> tuple[set[str], set[str], dict[str, str]]:
+    """The files, the submodules and the blobs of sparse files, from lines of "TAG MODE OID STAGE<tab>PATH"."""
+    tracked, submodules, sparse = set(), set(), {}
+    for entry in git.split(listing):
+        details, _, path = entry.partition("\t")
+        if not is_public(path):
+            continue
+        if details.startswith("160000", 2):
+            submodules.add(path)
+        else:
+            tracked.add(path)
+            if details.startswith("S 100"):
+                sparse[path] = details.split()[2]
+    return tracked, submodules, sparse
 
 
 def _is_excluded(answer: IO[bytes]) -> bool:

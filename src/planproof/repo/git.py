@@ -5,8 +5,8 @@ import os
 import subprocess
 import threading
 import weakref
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TypeVar
 
@@ -78,17 +78,29 @@ def end(process: subprocess.Popen[bytes]) -> None:
 
 def run(root: Path, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
     """The output of `git ARGS`. An exit code that is not among `ok` raises GitError with git's own reason."""
-    with start(root, *args, errors=subprocess.PIPE) as process:
+    with running(root, *args, ok=ok) as output:
+        return output(stdin)
+
+
+@contextmanager
+def running(root: Path, *args: str, ok: tuple[int, ...] = (0,)) -> Iterator[Callable[[bytes], bytes]]:
+    """Like `run`, but git works while the block does. Call what this yields, with git's input, for the output."""
+
+    def output(stdin: bytes) -> bytes:
         try:
-            output, errors = process.communicate(stdin, timeout=TIME_LIMIT)
+            written, errors = process.communicate(stdin, timeout=TIME_LIMIT)
         except subprocess.TimeoutExpired:
             raise GitError(f"git {args[0]} took over {TIME_LIMIT} s in {root}. Check the repository.") from None
+        if process.returncode not in ok:
+            reason = errors.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ").rstrip(".")
+            raise GitError(f"git {args[0]} failed in {root}: {reason or 'no reason given'}. Run git there to see more.")
+        return written
+
+    with start(root, *args, errors=subprocess.PIPE) as process:
+        try:
+            yield output
         finally:
             process.kill()
-    if process.returncode not in ok:
-        reason = errors.decode(errors="replace").strip().partition("\n")[0].removeprefix("fatal: ").rstrip(".")
-        raise GitError(f"git {args[0]} failed in {root}: {reason or 'no reason given'}. Run git there to see more.")
-    return output
 
 
 def attempt(root: Path, *args: str, stdin: bytes = b"") -> bytes | None:
@@ -106,10 +118,14 @@ def split(output: bytes) -> list[str]:
 
 def commit_of(root: Path, rev: str) -> str | None:
     """The full commit that `rev` names, or None."""
-    if rev.startswith("-") or "\0" in rev:
-        return None
-    output = attempt(root, "rev-parse", "--verify", "--quiet", f"{rev}^{{commit}}")
+    question = commit_question(rev)
+    output = attempt(root, "rev-parse", *question) if question else None
     return output.decode().strip() if output else None
+
+
+def commit_question(rev: str) -> list[str]:
+    """What makes `rev-parse` print the commit that `rev` names, or exit 1. Empty where `rev` can name none."""
+    return [] if rev.startswith("-") or "\0" in rev else ["--verify", "--quiet", f"{rev}^{{commit}}"]
 
 
 def require_commit(root: Path, rev: str) -> str:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from planproof.repo import git
 from planproof.repo.base import Repo
@@ -22,16 +23,14 @@ class Commit:
         return f"{self.id[:8]} ({self.date}, {self.subject})"
 
 
-@dataclass(frozen=True)
-class Fate:
+class Fate(NamedTuple):
     """How a file left: the commit that removed it, and its name today if it was moved."""
 
     commit: Commit
     moved_to: str | None
 
 
-@dataclass(frozen=True)
-class Changeset:
+class Changeset(NamedTuple):
     files: frozenset[str]
     added: frozenset[str]
 

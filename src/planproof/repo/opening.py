@@ -21,7 +21,7 @@ def open_repo(path: Path | None = None, at: str | None = None, *, climb: bool = 
     folder = _readable_folder(path)
     is_project = path is not None and not climb and any((folder / name).is_file() for name in _PROJECT_FILES)
     try:
-        answer = git.run(folder, "rev-parse", "--is-inside-work-tree", "--show-cdup")
+        inside, way_up, commit = _ask_git(folder, at)
     except git.GitMissing:
         if at is not None:
             raise
@@ -40,13 +40,25 @@ def open_repo(path: Path | None = None, at: str | None = None, *, climb: bool = 
                 f"{folder} is not a git repository, so it has no revision {at!r}. Name a repository with --repo."
             ) from error
         return Folder(folder)
-    inside, _, way_up = answer.decode(errors="replace").partition("\n")
-    if inside != "true":
-        return Revision(folder, git.require_commit(folder, "HEAD" if at is None else at))
-    root = folder if is_project else (folder / way_up.strip()).resolve()
-    if is_project and at is None and way_up.strip() and git.attempt(folder, "check-ignore", "."):
+    if not inside:
+        return Revision(folder, commit or git.require_commit(folder, "HEAD" if at is None else at))
+    root = folder if is_project else (folder / way_up).resolve()
+    if is_project and at is None and way_up and git.attempt(folder, "check-ignore", "."):
         return Folder(folder)  # git would list none of its files
-    return WorkTree(root) if at is None else Revision(root, git.require_commit(root, at))
+    return WorkTree(root) if at is None else Revision(root, commit or git.require_commit(root, at))
+
+
+def _ask_git(folder: Path, at: str | None) -> tuple[bool, str, str | None]:
+    """Whether the folder is in a work tree, the way up to its top, and the commit that `at` names, if any.
+
+    One process answers all three. It fails where there is no such commit, and is then asked only the first two.
+    """
+    place = ("rev-parse", "--is-inside-work-tree", "--show-cdup")
+    question = [] if at is None else git.commit_question(at)
+    whole = git.attempt(folder, *place, *question) if question else None
+    lines = (whole or git.run(folder, *place)).decode(errors="replace").splitlines()
+    inside = lines[:1] == ["true"]
+    return inside, lines[1] if inside else "", lines[-1] if whole else None
 
 
 def _readable_folder(path: Path | None) -> Path:

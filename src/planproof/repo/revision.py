@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from planproof.repo import git
-from planproof.repo.base import LARGEST_FILE, Repo, normal, parents
+from planproof.repo.base import LARGEST_FILE, Repo, is_public, normal, parents
 from planproof.repo.blobs import BlobReader, stream_blobs
 
 _SYMLINK, _SUBMODULE = "120000", "160000"
@@ -27,7 +27,7 @@ class Revision(Repo):
         """ "MODE TYPE OID" by path."""
         listing = git.split(git.run(self.root, "ls-tree", "-r", "-z", self.rev))
         entries = (entry.partition("\t") for entry in listing)
-        return {path: details for details, _, path in entries if ".planproof/" not in path or normal(path)}
+        return {path: details for details, _, path in entries if is_public(path)}
 
     @cached_property
     def _listed(self) -> tuple[frozenset[str], frozenset[str]]:

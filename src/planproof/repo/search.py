@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from planproof.repo.base import Repo, as_text
+from planproof.repo.patterns import lazy_pattern
 from planproof.repo.roles import is_searchable
 
 LARGEST_SEARCHED = 2 << 20  # anything larger is generated or data
@@ -84,4 +85,4 @@ def lines_of(text: str, name: str) -> list[int]:
     return list(dict.fromkeys(lines))
 
 
-_JOINED = re.compile(r"\w\w", re.ASCII)
+_JOINED = lazy_pattern(r"\w\w", re.ASCII)

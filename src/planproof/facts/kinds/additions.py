@@ -79,7 +79,7 @@ def _destinations(names: PlanNames, name: Name) -> list[str]:
             is_place = re.search(r"(?:^|\b(?:to|in) |[在到]\s?|: )`?$", before)
             return files_of(mention) if is_place and mention.status == "exists" else []
     step = name.sentence.step
-    changed = names.changed_in(step) if step.index else []
+    changed = names.changed_in(step) if step.number else []
     return changed if len(changed) <= 2 else []
 
 

@@ -7,12 +7,13 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from planproof.facts.context import Context, claim
+from planproof.facts.cues import cue, file_words
 from planproof.facts.invocations import Invocation, files_run, invocations
 from planproof.facts.model import Claim
 from planproof.facts.shell import Command, Word, enter, find_commands
 from planproof.facts.suggest import suggest
 from planproof.facts.text import Excerpt, Fence, Passage, Sentence
-from planproof.facts.wording import REACH, before, cue, file_words, hedged, negated
+from planproof.facts.wording import REACH, before, hedged, negated
 from planproof.repo.base import normal
 from planproof.repo.manifests import Manifests, Targets
 

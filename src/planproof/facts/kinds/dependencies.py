@@ -6,16 +6,19 @@ from functools import cached_property
 from typing import NamedTuple
 
 from planproof.facts.context import Context, claim
+from planproof.facts.cues import cue
 from planproof.facts.model import Claim
 from planproof.facts.text import Excerpt, Sentence
 from planproof.facts.versions import fits
-from planproof.facts.wording import REACH, cue, hedged, negated
+from planproof.facts.wording import REACH, hedged, negated
 from planproof.repo import Repo
 from planproof.repo.manifests import Manifest, Manifests
+from planproof.repo.patterns import lazy_pattern
 
-_PACKAGE = re.compile(r"@?[A-Za-z][\w.-]*(?:[/:][\w.-]+)*", re.ASCII)
-_VERSION = re.compile(r"(?<![A-Za-z0-9_./-])(?:v?(\d+(?:\.\d+){1,2})|v(\d+))(?![\w%]|\.\d|-\w)", re.ASCII)
-_TOOLCHAIN = re.compile(
+_PACKAGE = lazy_pattern(r"@?[A-Za-z][\w.-]*(?:[/:][\w.-]+)*", re.ASCII)
+_DIGIT = lazy_pattern("[0-9]")
+_VERSION = lazy_pattern(r"(?<![A-Za-z0-9_./-])(?:v?(\d+(?:\.\d+){1,2})|v(\d+))(?![\w%]|\.\d|-\w)", re.ASCII)
+_TOOLCHAIN = lazy_pattern(
     r"(?<![A-Za-z])(Go|Python|Node|Rust|Java|Kotlin|Ruby|PHP|Swift|\.NET|C\+\+)"
     r"(?:\.js)?(?: |(?<=\+))v?(\d+(?:\.\d+){0,2})(?!\w)",
     re.ASCII,
@@ -90,6 +93,8 @@ def check(context: Context) -> Iterator[Claim]:
         lowered = sentence.text.lower() if sentence.code_spans else ""
         if any(word in lowered for word in _ABOUT_DEPENDENCIES):
             yield from filter(None, (_presence(context, index, sentence, code) for code in sentence.codes))
+        if not _DIGIT.search(sentence.text):
+            continue
         yield from filter(None, (_toolchain(index, sentence, it) for it in _TOOLCHAIN.finditer(sentence.text)))
         yield from filter(None, (_version(context, index, sentence, it) for it in _VERSION.finditer(sentence.text)))
 

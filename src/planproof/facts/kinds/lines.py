@@ -24,10 +24,10 @@ def check(context: Context) -> Iterator[Claim]:
             lengths = {path: count for path in paths if (count := length(path)) is not None}
             if lengths:
                 path = max(lengths, key=lengths.__getitem__)
-                grown = first_changed.get(path, mention.passage.step.index) < mention.passage.step.index
+                grown = first_changed.get(path, mention.passage.step.number) < mention.passage.step.number
                 yield _judge(mention, path, lengths[path], grown=grown)
-        if mention.path and mention.intent == "modify" and mention.passage.step.index:
-            first_changed.setdefault(mention.path, mention.passage.step.index)
+        if mention.path and mention.intent == "modify" and mention.passage.step.number:
+            first_changed.setdefault(mention.path, mention.passage.step.number)
 
 
 def _judge(mention: Mention, path: str, length: int, *, grown: bool) -> Claim:

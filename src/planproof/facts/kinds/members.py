@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
-from planproof.facts.context import Context, claim
+from planproof.facts.context import Context, claim, listed
 from planproof.facts.model import Claim
 from planproof.facts.names import Name, PlanNames, names_of, stance
-from planproof.facts.names.phrases import Phrase, listed, lowered, says
+from planproof.facts.names.phrases import Phrase, lowered, says
 from planproof.repo.symbols.members import members_of, membership, types_named
 from planproof.repo.symbols.sketch import declares
 

@@ -4,18 +4,19 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from planproof.facts.context import Context, claim
+from planproof.facts.context import Context, claim, listed
 from planproof.facts.model import Claim
 from planproof.facts.names import Name, PlanNames, names_of, stance
-from planproof.facts.names.phrases import Phrase, first_clause, last_clause, listed, lowered, says
+from planproof.facts.names.phrases import Phrase, lowered, says
 from planproof.facts.names.plan import files_of
 from planproof.facts.text import Sentence
-from planproof.facts.wording import hedged
+from planproof.facts.wording import first_clause, hedged, last_clause
+from planproof.repo.patterns import lazy_pattern
 from planproof.repo.roles import is_test, is_vendored
 from planproof.repo.symbols.members import membership, types_named
 from planproof.repo.symbols.uses import Use, uses_in, uses_of
 
-_DENIAL = re.compile(
+_DENIAL = lazy_pattern(
     r"\b(?:no\w*|never|only|sole|un(?:used|tested|referenced)|dead|lacks|zero)\b|n['’]t|[没无未不只仅缺唯死]"
 )
 # Between a name and what is said of it: a noun, its file in brackets, or a clause that ends in "it" or "which".
@@ -24,7 +25,7 @@ _SUBJECT = (
     r"(?:.*?(?:[(,;—] ?|\b(?:and|but|since|because|note) )(?:it|which|(?:that|this) <noun>) |[,，(（]\s*)?(?:<now>\s*)?"
 )
 # Good news and what must hold afterwards are not claims about today.
-_AFTERWARDS = re.compile(
+_AFTERWARDS = lazy_pattern(
     r"\b(?:verify|confirm|ensure|assert|check|expect\w*|until|after|so that|longer)\b|确[认保]|验证"
 )
 # Every cue of a table holds one of these. Looking for them first spares most plans the cost of compiling the table.

@@ -48,7 +48,7 @@ class _Judge:
         self.repo, self.resolver = context.repo, context.resolver
         self.absences = Absences(context)
         ticked = [mention for mention in context.mentions if mention.passage.done]
-        self.started = {mention.passage.step for mention in ticked if mention.passage.step.index}
+        self.started = {mention.passage.step for mention in ticked if mention.passage.step.number}
         self.delivered = {mention.path for mention in ticked if mention.intent == "create" or mention.may_create}
         self.removed = {mention.name for mention in ticked if mention.intent == "delete"}
         self.moved = {
@@ -121,4 +121,4 @@ class _Judge:
 
 
 def _in_later_step(mention: Mention, other: Mention) -> bool:
-    return 0 < other.passage.step.index < mention.passage.step.index
+    return 0 < other.passage.step.number < mention.passage.step.number

@@ -11,13 +11,14 @@ from planproof.facts.names import PlanNames, names_of, stance
 from planproof.facts.names.phrases import says
 from planproof.facts.names.quoting import Quote, find_quotes
 from planproof.facts.text import Excerpt
+from planproof.repo.patterns import lazy_pattern
 from planproof.repo.search import places_of
 from planproof.repo.symbols.uses import Use
 
-_TOKEN = re.compile(r"\w+")
-_NOISE = str.maketrans("", "", "\"'`;,\\")
-_TRAILING_COMMENT = re.compile(r"\s+(?://|#|<-+|←)\s.*")
-_ELLIPSIS = re.compile(r"\.\.\.|…|<[a-z][\w -]*>$")
+_TOKEN = lazy_pattern(r"\w+")
+_NOISE = "\"'`;,\\"
+_TRAILING_COMMENT = lazy_pattern(r"\s+(?://|#|<-+|←)\s.*")
+_ELLIPSIS = lazy_pattern(r"\.\.\.|…|<[a-z][\w -]*>$")
 _REACH = 200  # characters that an abridged line may leave out
 _MOST_LINES = 60
 
@@ -80,7 +81,9 @@ def _longest_word(line: Excerpt) -> str:
 
 def _squeezed(text: str) -> str:
     """Without white space, quote marks and separators, which formatters and authors change freely."""
-    return "".join(text.split()).translate(_NOISE)
+    for mark in _NOISE:  # many times as fast as `translate`, on text that is not all ASCII
+        text = text.replace(mark, "")
+    return "".join(text.split())
 
 
 def _stands_in(line: str, squeezed: str) -> bool:

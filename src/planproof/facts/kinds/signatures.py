@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from planproof.facts.context import Context, claim
 from planproof.facts.model import Claim
 from planproof.facts.names import Name, PlanNames, names_of, stance
-from planproof.facts.names.phrases import first_clause, last_clause, says
+from planproof.facts.names.phrases import says
 from planproof.facts.names.plan import files_of
+from planproof.facts.wording import first_clause, last_clause
+from planproof.repo.patterns import lazy_pattern
 from planproof.repo.symbols import Definition, language_of
 from planproof.repo.symbols.parameters import read_parameters, split_list
 
 # A name, with or without a type. A literal, an expression or an ellipsis marks a sketch of a call.
-_PARAMETER = re.compile(r"[&*]?[A-Za-z_]\w*\??(?::? [\w*&\[\]<>.,|: ]+)?")
+_PARAMETER = lazy_pattern(r"[&*]?[A-Za-z_]\w*\??(?::? [\w*&\[\]<>.,|: ]+)?")
 _LITERALS = frozenset({"true", "false", "null", "nil", "none", "undefined"})
 
 

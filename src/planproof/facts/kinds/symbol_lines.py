@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from planproof.facts.context import Context, claim
+from planproof.facts.context import Context, claim, listed
 from planproof.facts.mentions import Mention
 from planproof.facts.model import Claim
 from planproof.facts.names import Name, PlanNames, names_of, stance
-from planproof.facts.names.phrases import listed
 from planproof.facts.names.plan import WORD, files_of
 from planproof.repo.search import lines_of
 from planproof.repo.symbols import Definition, language_of

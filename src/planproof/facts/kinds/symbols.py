@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from planproof.facts.context import Context, claim
+from planproof.facts.context import Context, claim, listed
 from planproof.facts.model import Claim
 from planproof.facts.names import Name, PlanNames, names_of, stance
-from planproof.facts.names.phrases import first_clause, last_clause, listed, says
+from planproof.facts.names.phrases import says
 from planproof.facts.names.plan import WORD, files_of, parts_of
+from planproof.facts.wording import first_clause, last_clause
 from planproof.repo.roles import is_prose, is_test
 from planproof.repo.search import lines_of
 from planproof.repo.symbols import language_of

@@ -9,9 +9,11 @@ from typing import NamedTuple
 from planproof.facts.context import Context, claim
 from planproof.facts.model import Claim
 from planproof.facts.names import Name, PlanNames, names_of, stance
-from planproof.facts.names.phrases import Phrase, last_clause, lowered, says
+from planproof.facts.names.phrases import Phrase, lowered, says
 from planproof.facts.names.plan import files_of
 from planproof.facts.text import Excerpt
+from planproof.facts.wording import last_clause
+from planproof.repo.patterns import lazy_pattern
 from planproof.repo.roles import is_prose, is_test, is_vendored
 from planproof.repo.symbols.values import Setting, settings_in
 
@@ -19,10 +21,10 @@ _LITERAL = (
     r"(?:`(?P<code>[^`]{1,60})`|\"(?P<quoted>[^\"]{1,60})\""
     r"|(?P<bare>\d(?:[\d_]|[,.]\d)*(?:\s?[kmg]i?b?|m?s|min|h|%)?|true|false)(?![a-z0-9_]|[-–/.:x×]\d))"
 )
-_NUMBER = re.compile(r"(-?\d[\d_,]*(?:\.\d+)?)\s?([a-zA-Z%]{0,7})")
+_NUMBER = lazy_pattern(r"(-?\d[\d_,]*(?:\.\d+)?)\s?([a-zA-Z%]{0,7})")
 # The same amount in another unit: seconds and milliseconds, minutes, hours, days, percent, kilobytes.
 _UNITS = (60, 100, 1e3, 1024, 3600, 6e4, 86400, 1e6, 1024**2, 3.6e6, 8.64e7, 1e9, 1024**3)
-_UNIT_WORD = re.compile(r"\s?(?:[kmg]i?b?|m?s|sec|min|h|day|week|percent)[a-z]*\b|\s?[%秒分小天万]")
+_UNIT_WORD = lazy_pattern(r"\s?(?:[kmg]i?b?|m?s|sec|min|h|day|week|percent)[a-z]*\b|\s?[%秒分小天万]")
 
 
 class _Stated(NamedTuple):

@@ -11,31 +11,32 @@ from planproof.facts.mentions import Mention, has_extension
 from planproof.facts.names.phrases import Phrase, lowered
 from planproof.facts.text import Excerpt, Sentence
 from planproof.facts.wording import REACH
+from planproof.repo.patterns import lazy_pattern
 
-_NAME = re.compile(
+_NAME = lazy_pattern(
     r"(?:(?:export|pub|async|func|def|fn|fun|function|class|struct|type|interface|enum|trait|const) )*"
     r"(?:\((?:\w+ )?\*?(?P<receiver>\w+)\)[. ])?"
     r"(?P<path>[A-Za-z_$][\w$]*(?:(?:\.|::|#|->)[A-Za-z_$][\w$]*)*)(?:<[\w, ]*>)?"
     r"(?:\((?P<arguments>(?:[^()]|\([^()]*\))*)\)(?:(?::| ->| [\w(*\[])[^=]*)?|\s?=\s?(?P<value>[^=]+))?",
     re.ASCII,
 )
-_SEPARATOR = re.compile(r"\.|::|#|->")
-_COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_[A-Za-z0-9]")
-_JOINER = re.compile(r"`\s*(?:[,/+&、，和与及]|,? ?and|以及)\s*`")
-_MORE_FILES = re.compile(r"`?\s*(?:[,/+&;、，和]|,? ?and)\s*`?")
-_THEN_FILE = re.compile(
+_SEPARATOR = lazy_pattern(r"\.|::|#|->")
+_COMPOUND = lazy_pattern(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_[A-Za-z0-9]")
+_JOINER = lazy_pattern(r"`\s*(?:[,/+&、，和与及]|,? ?and|以及)\s*`")
+_MORE_FILES = lazy_pattern(r"`?\s*(?:[,/+&;、，和]|,? ?and)\s*`?")
+_THEN_FILE = lazy_pattern(
     r"(?: ?[\w'-]+){0,4}?\s*"
     r"(?:[(（](?:see |见\s?|(?:[a-z]+,? ){0,3}(?:in|at|from) |\w{0,4}[在于]\s?)?"
     r"| (?:in|at|from|out of) |[在于]|[—–@] |, (?:\w+ )?in )\s*`?"
 )
-_THEN_NAME = re.compile(
+_THEN_NAME = lazy_pattern(
     r"`?(?:\s*[:：(（—–-]|'s|\s*(?:[中里]的?|的)|(?: already)? (?:exports|defines|has)"
     r"|[,:] (?:update|modify|remove|delete|rename|refactor))?\s*(?:the |an? )?(?:existing |已有的|现有的)?"
 )
 _MOST_GROUPED = 30
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Name:
     """A name in a plan. Names that stand in a row, as in "`a`, `b` and `c`", share their wording and their files."""
 

@@ -1,18 +1,12 @@
 """Expressions built from the cue words in cues/symbols.toml."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 
-_CLAUSE_END = re.compile(r"[;；。]|\s[—–-]{1,2}\s|—")
+from planproof.facts.cues import cue_tables
+
 _FIRST_CHINESE = "\u2e80"
-
-
-@cache
-def _tables() -> dict[str, dict[str, list[str]]]:
-    return tomllib.loads((Path(__file__).parents[1] / "cues" / "symbols.toml").read_text(encoding="utf-8"))
 
 
 class Phrase:
@@ -46,7 +40,7 @@ class Phrase:
 @cache
 def _compile(template: str, with_chinese: bool) -> re.Pattern[str]:
     def words(table: re.Match[str]) -> str:
-        cues = _tables()[table[1]]
+        cues = cue_tables("symbols")[table[1]]
         english = rf"\b(?:{'|'.join(cues['en'])})(?!\w)"
         return f"(?:{'|'.join([english, *cues.get('zh', [])]) if with_chinese else english})"
 
@@ -67,16 +61,3 @@ def lowered(text: str) -> str:
     """Lower case, with every character in its place."""
     lower = text.lower()
     return lower if len(lower) == len(text) else "".join(character.lower()[0] for character in text)
-
-
-def last_clause(prose: str) -> str:
-    return _CLAUSE_END.split(prose)[-1]
-
-
-def first_clause(prose: str) -> str:
-    return _CLAUSE_END.split(prose, maxsplit=1)[0]
-
-
-def listed(items: list[str], most: int = 3) -> str:
-    """Some items for a line of evidence, and how many were left out."""
-    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")

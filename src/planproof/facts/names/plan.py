@@ -11,12 +11,13 @@ from planproof.facts.names import stance
 from planproof.facts.names.finding import Name, find_names
 from planproof.facts.names.phrases import says
 from planproof.facts.text import Passage, Step
+from planproof.repo.patterns import lazy_pattern
 from planproof.repo.roles import is_prose, is_searchable, is_test
 from planproof.repo.search import Hits, search
 from planproof.repo.symbols import Definition, Symbols, language_of
 from planproof.repo.symbols.sketch import may_define
 
-WORD = re.compile(r"[A-Za-z_$][A-Za-z0-9_$]*")
+WORD = lazy_pattern(r"[A-Za-z_$][A-Za-z0-9_$]*")
 _MOST_CANDIDATES = 8
 # Bounds that keep the time for a huge plan linear. No plan that a person reads comes near them.
 _MOST_ALIKE = 60
@@ -170,7 +171,7 @@ class PlanNames:
     @cached_property
     def ticked_files(self) -> set[str]:
         """Files that ticked steps change, so that what the plan quotes of them may be out of date."""
-        steps = {sentence.step for sentence in self.context.sentences if sentence.done and sentence.step.index}
+        steps = {sentence.step for sentence in self.context.sentences if sentence.done and sentence.step.number}
         ticked = (it for it in self.context.mentions if it.passage.done or it.passage.step in steps)
         return {path for mention in ticked if mention.intent != "cite" for path in files_of(mention)}
 

@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 from planproof.facts.context import Context
 from planproof.facts.names import stance
-from planproof.facts.names.phrases import Phrase, last_clause, lowered, says
+from planproof.facts.names.phrases import Phrase, lowered, says
 from planproof.facts.names.plan import files_of
 from planproof.facts.text import Excerpt, Fence, Passage, Sentence, Step
+from planproof.facts.wording import last_clause
+from planproof.repo.patterns import lazy_pattern
 
 _NOT_SOURCE = frozenset({"text", "txt", "console", "output", "mermaid", "log", "plaintext"})
-_COMMENT = re.compile(r"(?://+|#+|--|/\*+|<!--|\*)\s*(.*)")
-_IS_CODE = re.compile(r"\w\(.+\)|\w\s?[=!<>]=?\s?[\w\"']|\w \S*[\"'$]")
+_COMMENT = lazy_pattern(r"(?://+|#+|--|/\*+|<!--|\*)\s*(.*)")
+_IS_CODE = lazy_pattern(r"\w\(.+\)|\w\s?[=!<>]=?\s?[\w\"']|\w \S*[\"'$]")
 _MOST_FILES = 12
 
 
@@ -35,7 +37,7 @@ def find_quotes(context: Context) -> Iterator[Quote]:
         if mentions and not any(map(files_of, mentions)):
             return []  # it is about a file that is not there yet
         paths = dict.fromkeys(path for mention in mentions for path in files_of(mention))
-        if passage.step.index or not paths:
+        if passage.step.number or not paths:
             paths |= by_step.get(passage.step, {})
         return [path for path in paths if path in context.repo.files][:_MOST_FILES]
 

@@ -4,17 +4,19 @@ import re
 from collections.abc import Iterator
 
 from planproof.facts.context import Context
+from planproof.facts.cues import cue
 from planproof.facts.mentions import Mention
 from planproof.facts.names.finding import Name
-from planproof.facts.names.phrases import Phrase, first_clause, last_clause, lowered, says
+from planproof.facts.names.phrases import Phrase, lowered, says
 from planproof.facts.text import Passage, Sentence
-from planproof.facts.wording import REACH, cue, negated
+from planproof.facts.wording import REACH, first_clause, last_clause, negated
+from planproof.repo.patterns import lazy_pattern
 
-_ARROW = re.compile(r"(?:→|->|=>|⇒)\s*$")
-_NEW = re.compile(r"\s*(?:[(（—–:-]\s*|is |are |为|是)(?:an? )?(?:(?:new|added)(?: \w+)?\s*(?:$|[^\w\s-])|新)")
-_EXISTING = re.compile(r"\s*[(（](?:already |the |an )?(?:exist(?:s|ing)\b|现有|已有)")
-_PLACEHOLDER = re.compile(r"[a-z]X(?:[A-Z][a-z]|$)|[Xx]xx|XXX|(?:^|_)(?:foo|bar)(?![a-z])|Foo(?![a-z])|_[XN](?:_|$)")
-_WORD = re.compile(r"[a-z][a-z'’-]*|[^\s\x00-\x7f]{1,4}|\S")
+_ARROW = lazy_pattern(r"(?:→|->|=>|⇒)\s*$")
+_NEW = lazy_pattern(r"\s*(?:[(（—–:-]\s*|is |are |为|是)(?:an? )?(?:(?:new|added)(?: \w+)?\s*(?:$|[^\w\s-])|新)")
+_EXISTING = lazy_pattern(r"\s*[(（](?:already |the |an )?(?:exist(?:s|ing)\b|现有|已有)")
+_PLACEHOLDER = lazy_pattern(r"[a-z]X(?:[A-Z][a-z]|$)|[Xx]xx|XXX|(?:^|_)(?:foo|bar)(?![a-z])|Foo(?![a-z])|_[XN](?:_|$)")
+_WORD = lazy_pattern(r"[a-z][a-z'’-]*|[^\s\x00-\x7f]{1,4}|\S")
 
 
 def leads(passage: Passage) -> Iterator[Sentence]:

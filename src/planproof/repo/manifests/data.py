@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from typing import Any
 
 from planproof.repo.manifests.model import Manifest
+from planproof.repo.patterns import lazy_pattern
 
-_REQUIREMENT = re.compile(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*\(?\s*([<>=!~][^;#)\\]*)?(?:[;#@)\\]|$)")
+_REQUIREMENT = lazy_pattern(r"\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*\(?\s*([<>=!~][^;#)\\]*)?(?:[;#@)\\]|$)")
 
 
 def package_json(manifest: Manifest, text: str) -> None:

@@ -1,6 +1,5 @@
 """Find a repository's manifests, and read each only when it is asked for."""
 
-import re
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -9,6 +8,7 @@ from planproof.repo.base import Repo, parents
 from planproof.repo.manifests import data, programs
 from planproof.repo.manifests.model import Manifest
 from planproof.repo.manifests.targets import Targets, read_justfile, read_makefile
+from planproof.repo.patterns import lazy_pattern
 
 _READERS: dict[str, tuple[str, Callable[[Manifest, str], None]]] = {
     "package.json": ("javascript", data.package_json),
@@ -39,7 +39,7 @@ _ENDINGS = (
     *(name for names in _TARGET_FILES.values() for name in names),
     "conanfile.py",
 )
-_BORROWED = re.compile(r"(^|/)(node_modules|vendor|third_party)/")
+_BORROWED = lazy_pattern(r"(^|/)(node_modules|vendor|third_party)/")
 
 
 def _reader(path: str) -> tuple[str, Callable[[Manifest, str], None]] | None:

@@ -1,6 +1,7 @@
 """Questions about a repository's symbols. Nothing is read, searched or parsed before it is needed, or twice."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 from planproof.repo.base import Repo
 from planproof.repo.roles import is_prose, is_searchable, is_test, is_vendored
@@ -82,10 +83,17 @@ class Symbols:
     def _search(self, name: str, *, parsed: bool) -> Hits:
         hits = self._hits[parsed]
         if name not in hits:
-            paths = (path for path in self.repo.files if (language_of(path) is not None) == parsed)
-            chosen = sorted(path for path in paths if not is_prose(path) and is_searchable(path))
-            hits |= search(self.repo, {name, *self._expected} - hits.keys(), chosen)
+            hits |= search(self.repo, {name, *self._expected} - hits.keys(), self._searched[parsed])
         return hits[name]
+
+    @cached_property
+    def _searched(self) -> dict[bool, list[str]]:
+        """The files to search, by whether their language is parsed."""
+        paths: dict[bool, list[str]] = {True: [], False: []}
+        for path in sorted(self.repo.files):
+            if not is_prose(path) and is_searchable(path):
+                paths[language_of(path) is not None].append(path)
+        return paths
 
     def definitions(self, name: str, near: Iterable[str] = ()) -> list[Definition]:
         """The definitions of a name, or of `Owner.name`. Where files in `near` have any, the rest is not searched."""

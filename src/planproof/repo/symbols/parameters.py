@@ -2,17 +2,18 @@
 
 import re
 
+from planproof.repo.patterns import lazy_pattern
 from planproof.repo.symbols.model import Parameter
 
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\,)])*'|//[^\n]*|/\*.*?\*/|#\s[^\n]*|[-=]>|[(\[{<>}\]),=]""", re.S
 )
-_MODIFIERS = re.compile(
+_MODIFIERS = lazy_pattern(
     r"(?:(?:@[\w.]+(?:\([^)]*\))?|\[[A-Z][^\]]*\]"
     r"|(?:public|private|protected|readonly|override|mut|val|var|vararg|final|ref|out|params|this)(?=\s+[\w$]))\s*)*"
 )
-_RECEIVER = re.compile(r"(?:&\s*(?:'\w+\s+)?)?(?:mut\s+)?(?:self|cls|this)\s*(?::.*)?|[*/]|void|&\w+", re.S)
-_VARIADIC = re.compile(r"^\*|\.\.\.|…|\b(?:vararg|params) ")
+_RECEIVER = lazy_pattern(r"(?:&\s*(?:'\w+\s+)?)?(?:mut\s+)?(?:self|cls|this)\s*(?::.*)?|[*/]|void|&\w+", re.S)
+_VARIADIC = lazy_pattern(r"^\*|\.\.\.|…|\b(?:vararg|params) ")
 
 
 def split_list(text: str) -> list[str]:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from planproof.repo.patterns import lazy_pattern
 from planproof.repo.symbols.languages import Language, Rule, language_of
 from planproof.repo.symbols.model import Definition, Kind, Parameter
 from planproof.repo.symbols.parameters import read_parameters
@@ -15,11 +16,11 @@ if TYPE_CHECKING:
 
 LARGEST_PARSED = 1 << 20
 _LONGEST_TEXT = 300
-_NAME = re.compile(r"[^\W\d][\w$-]*[?!]?|\$\w*")
-_TYPE_NAME = re.compile(r"(?:[&*]|mut |dyn |const )*(?:\w+(?:\.|::|\\))*(\w+)")
-_LITERAL_TYPE = re.compile(r"(?:struct|interface|union|enum)\b[\w\s]*\{|\{")
-_EMBEDDED = re.compile(r"^\s*\*?(?:\w+\.)?(\w+)(?:\[.*\])?\s*(?:`.*`\s*)?(?://.*)?$", re.M)
-_OUTSIDE_SCRIPT = re.compile(r"(?:\A|</script>).*?(?:<script\b[^>]*>|\Z)", re.S)
+_NAME = lazy_pattern(r"[^\W\d][\w$-]*[?!]?|\$\w*")
+_TYPE_NAME = lazy_pattern(r"(?:[&*]|mut |dyn |const )*(?:\w+(?:\.|::|\\))*(\w+)")
+_LITERAL_TYPE = lazy_pattern(r"(?:struct|interface|union|enum)\b[\w\s]*\{|\{")
+_EMBEDDED = lazy_pattern(r"^\s*\*?(?:\w+\.)?(\w+)(?:\[.*\])?\s*(?:`.*`\s*)?(?://.*)?$", re.M)
+_OUTSIDE_SCRIPT = lazy_pattern(r"(?:\A|</script>).*?(?:<script\b[^>]*>|\Z)", re.S)
 
 
 class _Scope(NamedTuple):

@@ -1,18 +1,18 @@
 """A cheap look at text that says where parsing is worth its cost."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
+from planproof.repo.patterns import lazy_pattern
 from planproof.repo.search import places_of
 
 # What stands before a name that is only being used: a dot, an operator, or a word such as `return`.
-_USE = re.compile(
+_USE = lazy_pattern(
     r"(?:(?<!self)(?<!this)(?<!cls)(?<!exports)(?<!prototype)\.|[=!+|?\[]|->|&&"
     r"|\b(?:return|await|new|if|import|from|use|in|not|yield|raise|throw|extends|implements)\b)\s*$"
 )
-_TOP_LEVEL = re.compile(r"\n(?=(?:export|function|async|func|def|class|type|interface|const|pub|fn|impl)\b)")
-_COMMENT = re.compile(r"\s*(?://|/\*|\*\s|#(?!\s*define)\s|import\b|from\b|use\b)")
+_TOP_LEVEL = lazy_pattern(r"\n(?=(?:export|function|async|func|def|class|type|interface|const|pub|fn|impl)\b)")
+_COMMENT = lazy_pattern(r"\s*(?://|/\*|\*\s|#(?!\s*define)\s|import\b|from\b|use\b)")
 
 
 _TYPE_WORDS = (
