@@ -1,6 +1,7 @@
 """Repositories whose files are on disk: a plain folder, and a git work tree."""
 
 import os
+import re
 import stat
 from functools import cached_property
 from pathlib import Path
@@ -152,19 +153,14 @@ class WorkTree(Folder):
 
 
 def _read_index(listing: bytes) -> tuple[set[str], set[str], dict[str, str]]:
-    """The files, the submodules and the blobs of sparse files, from lines of "TAG MODE OID STAGE<tab>PATH"."""
-    tracked, submodules, sparse = set(), set(), {}
-    for entry in git.split(listing):
-        details, _, path = entry.partition("\t")
-        if not is_public(path):
-            continue
-        if details.startswith("160000", 2):
-            submodules.add(path)
-        else:
-            tracked.add(path)
-            if details.startswith("S 100"):
-                sparse[path] = details.split()[2]
-    return tracked, submodules, sparse
+    """The files, the submodules and the blobs of sparse files, from entries of "TAG MODE OID STAGE<tab>PATH"."""
+    entries = os.fsdecode(b"\0" + listing)
+    paths = set(re.findall(r"\t([^\0]*)", entries))
+    if ".planproof/" in entries:
+        paths = set(filter(is_public, paths))
+    submodules = paths.intersection(re.findall(r"\0. 160000 \w+ \d\t([^\0]*)", entries))
+    sparse = {path: oid for oid, path in re.findall(r"\0S 100\d+ (\w+) \d\t([^\0]*)", entries) if path in paths}
+    return paths - submodules, submodules, sparse
 
 
 def _is_excluded(answer: IO[bytes]) -> bool:

@@ -221,7 +221,7 @@ class PlanNames:
     @cached_property
     def _in_documents(self) -> dict[str, Hits]:
         own = {document.name for document in (self.context.document, *self.context.family)}
-        documents = sorted(path for path in self.context.repo.files if is_prose(path) and path not in own)
+        documents = [path for path in self.symbols.by_role["prose"] if path not in own]
         return search(self.context.repo, (name.word for name in self.all if name.is_distinct), documents)
 
     def document_with(self, word: str) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cached_property
+from typing import Literal
 
 from planproof.repo.base import Repo
 from planproof.repo.roles import is_prose, is_searchable, is_test, is_vendored
@@ -10,6 +11,8 @@ from planproof.repo.symbols.languages import language_of
 from planproof.repo.symbols.model import Definition
 from planproof.repo.symbols.parsing import definitions_in
 from planproof.repo.symbols.sketch import declares, may_define, parts_around, top_level_starts
+
+Role = Literal["source", "data", "prose"]  # source: in a language that is parsed
 
 MOST_PARSED = 12  # files for one name
 _PARSED_WHOLE = 8000  # characters
@@ -24,7 +27,7 @@ class Symbols:
         self._outlines: dict[str, list[Definition] | None] = {}
         self._defined: dict[tuple[str, str], list[Definition]] = {}
         self._starts: dict[str, list[int]] = {}
-        self._hits: dict[bool, dict[str, Hits]] = {True: {}, False: {}}
+        self._hits: dict[Role, dict[str, Hits]] = {"source": {}, "data": {}}
         self._expected: set[str] = set()
 
     def text(self, path: str) -> str:
@@ -73,26 +76,25 @@ class Symbols:
 
     def find_in_source(self, name: str) -> Hits:
         """Where the name stands in the languages that are parsed."""
-        return self._search(name, parsed=True)
+        return self._search(name, "source")
 
     def find(self, name: str) -> Hits:
         """Where the name stands in source, and then in settings and data. Documents do not count."""
-        source, rest = self._search(name, parsed=True), self._search(name, parsed=False)
+        source, rest = self._search(name, "source"), self._search(name, "data")
         return Hits(source.lines | rest.lines, source.more or rest.more)
 
-    def _search(self, name: str, *, parsed: bool) -> Hits:
-        hits = self._hits[parsed]
+    def _search(self, name: str, role: Role) -> Hits:
+        hits = self._hits[role]
         if name not in hits:
-            hits |= search(self.repo, {name, *self._expected} - hits.keys(), self._searched[parsed])
+            hits |= search(self.repo, {name, *self._expected} - hits.keys(), self.by_role[role])
         return hits[name]
 
     @cached_property
-    def _searched(self) -> dict[bool, list[str]]:
-        """The files to search, by whether their language is parsed."""
-        paths: dict[bool, list[str]] = {True: [], False: []}
-        for path in sorted(self.repo.files):
-            if not is_prose(path) and is_searchable(path):
-                paths[language_of(path) is not None].append(path)
+    def by_role(self) -> dict[Role, list[str]]:
+        """The files that are worth searching, in order."""
+        paths: dict[Role, list[str]] = {"source": [], "data": [], "prose": []}
+        for path in sorted(filter(is_searchable, self.repo.files)):
+            paths["source" if language_of(path) else "prose" if is_prose(path) else "data"].append(path)
         return paths
 
     def definitions(self, name: str, near: Iterable[str] = ()) -> list[Definition]:
