@@ -102,7 +102,7 @@ def shop(project):
 def test_a_shell_example(shop, commands, monkeypatch):
     monkeypatch.chdir(shop.root)
     for words in commands:
-        args = [re.sub(r"^examples\b", ".", word) for word in words]  # the README stands one folder further up
+        args = [re.sub(r"^.venv/examples", ".", word) for word in words]  # the README stands one folder further up
         try:
             params = parse(args)
         except click.exceptions.Exit:  # --help and --version

@@ -61,7 +61,7 @@ def test_a_true_plan_passes_with_its_counts(present):
 
 def test_a_warning_is_not_sent_back_even_under_strict(present, monkeypatch):
     monkeypatch.setenv("PLANPROOF_STRICT", "true")
-    back, note = present(PLAN.replace("library/loans.py", "lending/loans.py"))
+    back, note = present(PLAN + "\nThe rule is at `library/loans.py:~90`.\n")
     assert back is None
     assert "1 doubtful" in note
 
