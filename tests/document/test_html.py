@@ -179,3 +179,9 @@ def test_a_browser_shows_the_new_step_and_criterion_like_their_neighbours(tmp_pa
         assert [box.is_checked() for box in page.get_by_role("checkbox").all()] == [True, True, False]
         assert page.locator("main > details > summary").all_inner_texts() == ["Team Review (June)"]
         assert (visit.dialogs, visit.errors) == ([], [])
+
+
+def test_a_stray_carriage_return_before_the_review_block_stays_the_plans():
+    document = parse("<main>\n<h1>Plan</h1>\n<p>Step</p>\n\r</main>\n", "plan.html")
+    reviewed = parse(with_review_block(document, "Review", [("Risks", ["None"])]), "plan.html")
+    assert reviewed.fingerprint == document.fingerprint

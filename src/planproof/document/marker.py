@@ -17,8 +17,10 @@ def find_review_block(text: str) -> tuple[int, int, bool] | None:
     if closing < 0 or not opening:
         return None
     start, end = opening.start(), closing + len(CLOSING)
-    start -= next((len(mark) for mark in ("\r\n", "\n", "\r") if text.endswith(mark, 0, start)), 0)
-    end += next((len(mark) for mark in ("\r\n", "\n", "\r") if text.startswith(mark, end)), 0)
+    # The block's own kind of line end first: a stray carriage return beside it belongs to the plan.
+    ends = sorted(("\r\n", "\n", "\r"), key=lambda mark: not text.startswith(mark, opening.end()))
+    start -= next((len(mark) for mark in ends if text.endswith(mark, 0, start)), 0)
+    end += next((len(mark) for mark in ends if text.startswith(mark, end)), 0)
     return start, end, opening[1] == _checksum(text[opening.end() : closing])
 
 
