@@ -60,7 +60,8 @@ def main():
     size = len(resumed.files[0].original.encode())
     sent, received = (sum(getattr(call, key) for call in resumed.calls) for key in ("sent", "received"))
     revisions = [json.loads(e["text"]) for e in events if e["type"] == "replied" and e["call"]["role"] == "revise"]
-    rewritten = received + sum(size - len(compact(reply.get("edits", [])).encode()) for reply in revisions)
+    edits = sum(len(compact(reply.get("edits", [])).encode()) for reply in revisions)
+    rewritten = received - edits + size * len(revisions)
     figures = {
         "plan_bytes": size,
         "rounds": resumed.result.rounds,
@@ -69,6 +70,7 @@ def main():
         "received": received,
         "input_share": round(sent / sum(call.sent for call in resent.calls), 3),
         "output_share": round(received / rewritten, 3),
+        "edits_over_rewrites": round(edits / (size * len(revisions)), 3),
     }
     print(json.dumps(figures))
 
