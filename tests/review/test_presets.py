@@ -88,6 +88,7 @@ def test_a_users_preset_mixes_the_settings(desk, tmp_path):
         ('gates = ["nit"]', "always gate"),
         ('lenses = ["nope"]', "no lens"),
         ("rounds = ", "TOML"),
+        ("", "is empty"),
     ],
 )
 def test_a_bad_or_overreaching_preset_of_the_repository_is_refused(desk, toml, cause):

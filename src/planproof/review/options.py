@@ -115,6 +115,8 @@ def load_preset(name: str, repository: Path | None = None, *, trusted: bool = Tr
             raise PlanproofError(f"no preset {name!r}. Use one of {', '.join(PRESETS)}, or the path of a TOML file.")
         trusted = not inside and not (repository and path.absolute().is_relative_to(repository))
     values = {key.replace("-", "_"): value for key, value in read_toml(path, name).items()}
+    if not values:
+        raise PlanproofError(f"the preset {name} is empty. `planproof presets standard` prints one to start from.")
     if not trusted:
         refuse_untrusted(values, name, repository)
     parent = values.pop("extends", None)
