@@ -1,6 +1,5 @@
 """Edits to an HTML plan. They are made to the view, as to Markdown, and the difference is carried to the page."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,7 +9,8 @@ from planproof.document.edit_markdown import heading_level, looks_like_code
 from planproof.document.edits import Applied, AppliedEdit, Edit, Fault, Patch, Replacement, apply_batch, pick
 from planproof.document.html import read_page
 from planproof.document.html_chunks import STEP_LABEL, aligned, cells_of, chunks_of, code_of, unflattened
-from planproof.document.html_shapes import Shapes, as_definitions, plain_html, renumbered
+from planproof.document.html_contents import with_contents_updated
+from planproof.document.html_shapes import Shapes, as_definitions, lead_of, plain_html, renumbered
 from planproof.document.html_tree import Element
 from planproof.document.html_view import ASIDE, Row
 from planproof.document.html_words import recoded, reworded
@@ -34,7 +34,8 @@ class HtmlEditor:
 
     def apply(self, edits: Sequence[Edit]) -> Applied:
         applied = apply_batch(self.text, edits, self._work_out, self.lines)
-        return replace(applied, text=renumbered(applied.text)) if self.steps_changed else applied
+        text = renumbered(applied.text) if self.steps_changed else applied.text
+        return replace(applied, text=with_contents_updated(self.text, text, recount=self.steps_changed))
 
     def _work_out(self, edit: Edit) -> Patch:
         start, end = pick(self.view, self.lines, self.document.haystack.find(edit.anchor), edit)
@@ -133,7 +134,7 @@ class HtmlEditor:
                     break
             if largest:
                 self.steps_changed |= largest.matches(".step-card")
-                changes.append((largest.start - len(self._lead(largest)), largest.end, ""))
+                changes.append((largest.start - len(lead_of(self.text, largest)), largest.end, ""))
             elif row.kind == "item" and row.owner.matches(".step-card"):
                 raise Fault("To delete a step, cover all of its lines with the anchor; `...` may stand for the middle.")
             else:
@@ -181,7 +182,7 @@ class HtmlEditor:
         peers = [it for it in self.rows if it.kind == "heading" and it.blocks[0].level <= level]
         if frame and sum(frame.holds(it.owner) for it in peers) == 1:
             inner = as_definitions(chunks[1:]) if frame.find("dl") else body
-            return [self._beside(frame, [self.shapes.copy(frame, {frame: "".join([heading, *inner])})], before=before)]
+            return [self._beside(frame, [self.shapes.around(frame, "".join([heading, *inner]))], before=before)]
         if self.rows[index] is peer and not before:
             stop = next((it.start for it in peers if it.start > peer.start), len(self.view))
             index = self._row_at(stop - 1)
@@ -198,12 +199,7 @@ class HtmlEditor:
         return at, at, "".join(elements)
 
     def _beside(self, element: Element, elements: list[str], *, before: bool) -> Replacement:
-        lead = self._lead(element)
+        lead = lead_of(self.text, element)
         if before:
             return element.start, element.start, "".join(html + lead for html in elements)
         return element.end, element.end, "".join(lead + html for html in elements)
-
-    def _lead(self, element: Element) -> str:
-        """The line end and indentation before an element that begins its line."""
-        lead = re.search(r"(?:\r\n?|\n)[ \t]*\Z", self.text[max(element.start - 200, 0) : element.start])
-        return lead[0] if lead else ""

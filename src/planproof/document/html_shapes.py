@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from html import escape
 from itertools import count, groupby
+from textwrap import dedent
 
 from planproof.document.html import BADGE_CLASSES, BADGES, badge_of
 from planproof.document.html_chunks import STEP_LABEL, cells_of, code_of
@@ -24,6 +25,7 @@ ACTIONS = {
     "modified": re.compile(r"modif|edit|updat|chang", re.I),
 }
 NUMBER = re.compile(r"(?<!\d)\d{1,6}+(?![^<>]{0,200}>)")  # in text, not in a tag
+STATES = ("completed", "done", "checked", "active")
 REFERENCES = ("for", "href", "aria-labelledby", "aria-describedby", "aria-controls")
 
 
@@ -36,11 +38,19 @@ class Shapes:
 
     def copy(self, model: Element, fills: Mapping[Element, str]) -> str:
         """The model's frame, with new content in some of its elements and none of its other words."""
-        renamed = {old: self._fresh(old) for it in (model, *model.descendants()) if (old := it.attributes.get("id"))}
-        return self._copy(model, fills, renamed)
+        return self._copy(model, fills, self.fresh_ids(model))
+
+    def around(self, model: Element, html: str) -> str:
+        """The model's own tags around new content. None of its pictures and boxes comes along."""
+        inner = self.text[model.inner_start : model.inner_end]
+        lead, trail = inner[: len(inner) - len(inner.lstrip())], inner[len(inner.rstrip()) :]
+        return f"{self.start_tag(model, self.fresh_ids(model))}{lead}{html}{trail}</{model.tag}>"
+
+    def fresh_ids(self, model: Element) -> dict[str, str]:
+        return {old: self._fresh(old) for it in (model, *model.descendants()) if (old := it.attributes.get("id"))}
 
     def _copy(self, element: Element, fills: Mapping[Element, str], renamed: Mapping[str, str]) -> str:
-        parts, waiting = [self._start_tag(element, renamed)], fills.get(element)
+        parts, waiting = [self.start_tag(element, renamed)], fills.get(element)
         for node in element.children:
             source = self.text[node.start : node.end]
             if isinstance(node, Text):
@@ -68,12 +78,12 @@ class Shapes:
 
     def _whole(self, element: Element, renamed: Mapping[str, str]) -> str:
         tags = [
-            (it.start - element.start, it.inner_start - element.start, self._start_tag(it, renamed))
+            (it.start - element.start, it.inner_start - element.start, self.start_tag(it, renamed))
             for it in (element, *element.descendants())
         ]
         return splice(self.text[element.start : element.end], tags)
 
-    def _start_tag(self, element: Element, renamed: Mapping[str, str]) -> str:
+    def start_tag(self, element: Element, renamed: Mapping[str, str]) -> str:
         """Unticked, and pointing at the copy's own ids."""
 
         def rewritten(match: re.Match[str]) -> str:
@@ -82,7 +92,7 @@ class Shapes:
             if name == "checked":
                 return "\0"
             if name == "class":
-                new = " ".join(word for word in value.split() if word not in ("completed", "done", "checked"))
+                new = " ".join(word for word in value.split() if word not in STATES)
             elif name == "id" or name in REFERENCES:
                 new = re.sub(r"[^\s#]+", lambda word: renamed.get(word[0], word[0]), value)
             else:
@@ -111,11 +121,12 @@ class Shapes:
     def steps(self, card: Element, chunks: Sequence[str]) -> list[str]:
         """A card for each numbered line, with the reason and the check that follow it."""
         texts: list[str] = []
-        for chunk in chunks:
+        fences = {f"\0{index}\0": chunk for index, chunk in enumerate(chunks) if FENCE.match(chunk)}
+        for index, chunk in enumerate(chunks):
             begins = marker_of(chunk) and not chunk[0].isspace() and not STEP_LABEL.match(without_marker(chunk))
             if begins or not texts:
                 texts.append("")
-            texts[-1] += f" {without_marker(chunk)}"
+            texts[-1] += f" \0{index}\0" if FENCE.match(chunk) else f" {without_marker(chunk)}"
         cards = []
         for text in texts:
             action, *rest = STEP_LABEL.split(text.strip())
@@ -126,7 +137,7 @@ class Shapes:
                 shown = not slot or slot.words(self.text).startswith(f"{label}:")
                 words[place] = f"{words.get(place, '')} {f'{label}: ' * shown}{said}".strip()
             cards.append(self.copy(card, {element: inline_html(said) for element, said in words.items()}))
-        return cards
+        return [re.sub("\0[0-9]+\0", lambda mark: _content(dedent(fences[mark[0]])), html) for html in cards]
 
     def file(self, row: Row, item: Element, chunk: str) -> tuple[str, bool] | None:
         """A copy of an entry in the list of files, and whether it belongs under the same folder."""
@@ -151,6 +162,12 @@ class Shapes:
         cells[len(row.cells) - 1 :] = [" ".join(cells[len(row.cells) - 1 :])]
         html = self.copy(model, dict(zip(row.cells, map(inline_html, [*cells, *[""] * len(row.cells)]), strict=False)))
         return html if row.blocks[0].header else re.sub(r"(</?)th\b", r"\1td", html)
+
+
+def lead_of(text: str, element: Element) -> str:
+    """The line end and indentation before an element that begins its line."""
+    lead = re.search(r"(?:\r\n?|\n)[ \t]*\Z", text[max(element.start - 200, 0) : element.start])
+    return lead[0] if lead else ""
 
 
 def _content(chunk: str) -> str:
