@@ -4,7 +4,20 @@ import sys
 
 import pytest
 from support.desk import ending, in_plan, statuses
-from support.scripted import CODE, LOANS, PLAN_NAME, STEP, clean, edit, finding, fixed_once, review, revision, when
+from support.scripted import (
+    CODE,
+    LOANS,
+    PLAN,
+    PLAN_NAME,
+    STEP,
+    clean,
+    edit,
+    finding,
+    fixed_once,
+    review,
+    revision,
+    when,
+)
 
 from planproof import PlanproofError, resume
 from planproof.api.managing import undo
@@ -258,3 +271,44 @@ def test_steps_committed_since_the_approval_count_as_delivered(desk):
     desk.project.write("library/fines.py", "FINE = 1\n")
     result = desk.review_code()
     assert (result.mode, result.outcome) == ("code-vs-plan", "approved")
+
+
+@pytest.mark.parametrize(("days", "outcome"), [(28, "approved"), (7, "revise")])
+def test_a_clean_review_is_no_approval_until_the_tests_have_passed(desk, changed, days, outcome):
+    desk.play(*clean())
+    result = desk.review_code(
+        test_cmd=shlex.join([sys.executable, "-c", f"assert '= {days}' in open('{FILE}').read()"])
+    )
+    assert (result.outcome, desk.calls()) == (outcome, [("review", 1)])
+    assert [found.title for found in result.findings] == ["The tests fail"] * (outcome == "revise")
+
+
+def test_code_that_the_tests_change_goes_back_to_the_reviewer(desk, changed):
+    desk.play(*clean())
+    result = desk.review_code(test_cmd=shlex.join([sys.executable, "-c", f"open('{FILE}', 'w').write('x = 1')"]))
+    assert (result.outcome, desk.calls()) == ("approved", [("review", 1), ("review", 2)])
+
+
+def test_the_tests_run_where_no_model_takes_part(desk, changed):
+    result = desk.review_code(plan=PLAN_NAME, agent=None, test_cmd=shlex.join([sys.executable, "-c", "1 / 0"]))
+    assert (result.outcome, statuses(result)) == ("revise", {"F1": "open"})
+
+
+def test_code_mended_by_hand_after_an_undo_goes_to_the_reviewer_and_not_to_the_planner(desk, changed):
+    desk.play(FOUND, when("revise", revision(MEND)), CONFIRMED)
+    desk.review_code(fix=True)
+    undo()
+    changed.write_text(mine := CHANGED + "GRACE_DAYS = 1\n")
+    assert (resume().outcome, desk.calls()[3:], changed.read_text()) == ("approved", [("review", 3)], mine)
+
+
+def test_code_is_held_against_the_plan_as_the_user_has_edited_it(desk, changed):
+    desk.plan.write_text(PLAN.replace("- [ ]", "- Create: `library/fines.py`\n- [ ]"))
+    desk.play(*clean())
+    assert statuses(desk.review_code(plan=PLAN_NAME)) == {"F1": "open"}
+    desk.plan.write_text(PLAN)
+    result = resume()
+    assert (result.outcome, statuses(result)) == ("approved", {"F1": "resolved"})
+    assert "I have edited the plan" in desk.prompt("review")
+    desk.plan.write_text(PLAN.replace("[ ]", "[x]"))
+    assert (resume().outcome, len(desk.calls())) == ("approved", 2)

@@ -72,7 +72,7 @@ def record_of(run: Run, *, running: bool = False, where: Sequence[str] = (), wri
     """`written` takes the revision as written, for the views that are written along with it."""
     state = run.state
     trusted = run.trusted
-    behind = [] if written or not trusted or state.on_code else [plan for plan in state.plans if not _holds(run, plan)]
+    behind = [] if written or not trusted or state.on_code else [plan for plan in state.plans if not holds(run, plan)]
     result = _result(run, running, list(where))
     result.written = (written or bool(state.writes)) and not behind
     if behind and not running:
@@ -167,7 +167,7 @@ def _reachable_task(run: Run, task: Task) -> Task:
     return task.model_copy(update={key: _reachable(run, getattr(task, key)) for key in ("prompt_file", "reply_file")})
 
 
-def _holds(run: Run, plan: PlanFile) -> bool:
+def holds(run: Run, plan: PlanFile) -> bool:
     """Whether the user has the text that the run ended on."""
     try:
         text = read_source(run.repo.root / plan.name).text if has_file(run.state, plan) else plan.text

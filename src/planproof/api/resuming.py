@@ -9,12 +9,13 @@ from typing import Any
 from planproof.api.casting import Cast, cast_for, confirmed
 from planproof.api.driving import detach, drive, refuse_to_nest, settle
 from planproof.api.place import Listed, PathLike, Place
-from planproof.api.records import is_finished, was_edited
+from planproof.api.records import holds, is_finished, was_edited
 from planproof.api.views import publish
+from planproof.document import read_source
 from planproof.errors import PlanproofError
 from planproof.review import loop
 from planproof.review.code import Snapshot
-from planproof.review.events import Change, Resumed, Stopped
+from planproof.review.events import Change, PlanFile, Resumed, Stopped
 from planproof.review.ledger import is_deadlocked
 from planproof.review.model import USER
 from planproof.review.progress import Listener, PhaseEnded
@@ -118,12 +119,10 @@ def _new_options(place: Place, state: State) -> dict[str, Any]:
 def _hear(run: Run, said: Resumed) -> bool:
     """Put what the user said in the journal. False: the run cannot have the agents that it needs."""
     state, stopped = run.state, run.state.stopped
-    said.code_changed = (
-        state.on_code
-        and state.checked
-        and not (state.pending or said.verdict or (stopped and stopped.outcome == "waiting"))
-        and bool(Snapshot.of(run).changed_since(state.files))
-    )
+    waiting = stopped and stopped.outcome == "waiting"
+    if state.on_code and not (state.pending or said.verdict or state.verdict or waiting):
+        said.code_changed = state.checked and bool(Snapshot.of(run).changed_since(state.files))
+        said.plans = _plans_if_edited(run)
     cast = _recast(state, said.options) if not (said.verdict or state.verdict) else Cast()
     said.planner = cast.planner if cast.planner != state.planner else None
     said.reviewers = cast.reviewers if cast.reviewers != state.reviewers else None
@@ -135,6 +134,17 @@ def _hear(run: Run, said: Resumed) -> bool:
         loop.stop(run, Stopped(outcome="failed", stop="error", detail=cast.failure, failed_role=cast.failed_role))
         return False
     return True
+
+
+def _plans_if_edited(run: Run) -> list[PlanFile]:
+    """Code that strayed from its plan may be answered by editing the plan."""
+    if all(holds(run, plan) for plan in run.state.plans):
+        return []
+    try:
+        sources = {plan.name: read_source(run.repo.root / plan.name) for plan in run.state.plans}
+    except PlanproofError:  # a finished plan is often moved away
+        return []
+    return [PlanFile(name=name, text=source.text, data=source.data) for name, source in sources.items()]
 
 
 def _recast(state: State, new: Mapping[str, Any]) -> Cast:

@@ -182,6 +182,8 @@ class Resumed(Event):
     retry: bool = False
     """Ask again what failed or was lost."""
     code_changed: bool = False
+    plans: list[PlanFile] = []
+    """The plan that code is held against, as the user has edited it."""
 
 
 class Stopped(Event):

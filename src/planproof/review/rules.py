@@ -82,6 +82,8 @@ def _after_a_review(state: State) -> Step | Stopped:
         return Step.REVIEW if can_review else finish(state, "round_cap")
     if gating:
         return finish(state, "needs_fix" if room else "round_cap")
+    if state.on_code and options.test_cmd and not state.tested:
+        return Step.CHECK
     if is_incomplete(state):
         return finish(state, "incomplete")
     if state.clean_before + 1 < options.stop_after_clean:

@@ -69,6 +69,7 @@ class State:
         self.clean_before = 0  # clean rounds on this text, before the last one
         self._if_refuted: tuple[int, int] | None = None  # those two, should the last round's findings all fall
         self.checked = False
+        self.tested = False  # the last check ran the user's tests, as any after a review does
         self.challenged = False
         self.answered = False  # the planner has answered the last review
         self.unseen = False  # no reviewer has seen the text as it is now
@@ -184,9 +185,10 @@ class State:
     def _checked(self, event: on.Checked) -> None:
         before, after = ({file.path: file.digest for file in files} for files in (self.files, event.files))
         self.touched |= {path for path in before | after if before.get(path) != after.get(path)}
+        self.unseen |= self.round > 0 and before != after
         self.facts, self.files, self.tree = event.facts, event.files, event.tree
         self.steps, self.unplanned = event.steps, event.unplanned
-        self.checked = True
+        self.checked, self.tested = True, self.round > 0
         self._phase("check", event)
 
     def _reviewed(self, event: on.Reviewed, was_clean: bool) -> None:
@@ -245,7 +247,10 @@ class State:
         if event.note:
             self.remarks.append(event.note)
             self.news = True
-        if event.code_changed:
+        if event.plans:
+            self.plans, self.texts = event.plans, {plan.name: plan.text for plan in event.plans}
+            self.remarks += [f"I have edited the plan: read {', '.join(self.texts)} again."] if self.round else []
+        if event.code_changed or event.plans:
             self.checked, self.unseen = False, self.round > 0
             self.answered, self.refused = True, False  # the user has taken the planner's turn
         self.drifted = False
@@ -290,6 +295,7 @@ class State:
         self.pending, self.partial, self.undone = [], False, True
         if self.on_code:
             self.checked, self.unseen, self.drifted = False, True, True
+            self.answered = True  # the user may mend it by hand, so a reviewer looks before the planner edits again
             self.stopped = on.Stopped(at=event.at, outcome="unverified", stop="changed")
 
     def _phase(self, kind: Any, event: on.Event, **more: Any) -> None:

@@ -110,7 +110,8 @@ def _finding(key: str, title: str, severity: Severity, reason: str, change: str,
 
 async def _check_code(run: Run) -> Checked:
     state = run.state
-    found = await _failing_tests(run) if state.round else []  # first, since tests may leave files behind
+    # First, since tests may leave files behind. They wait for the first review, which may bring fixes.
+    found = await _failing_tests(run) if state.round or not state.reviewers else []
     run.look_again()
     snapshot = Snapshot.of(run)
     delivery = None
