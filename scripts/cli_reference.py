@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from planproof.cli import planproof
+from planproof.cli.group import planproof
 
 PAGE = Path(__file__).parents[1] / "docs" / "cli.md"
 WIDTH = 100

@@ -13,7 +13,7 @@ from support import scripted
 from support.scripted import Library, edit, finding, question, review, revision, when
 from support.terminal import run_here
 
-from planproof.cli import planproof
+from planproof.cli.group import planproof
 from planproof.settings import PARSERS, flag_name
 
 ROOT = Path(__file__).parents[1]

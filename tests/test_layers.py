@@ -9,7 +9,7 @@ import pytest
 import planproof
 
 SOURCE = Path(planproof.__file__).parent
-BOTTOM = ["errors", "files", "settings"]
+BOTTOM = ["errors", "files", "precompiled", "settings"]
 LAYERS = [*BOTTOM, "repo", "document", "facts", "agents", "runs", "review", "render", "api", "integrations", "cli"]
 BARRED = {
     "repo": {"pydantic", "anyio", "asyncio"},

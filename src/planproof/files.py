@@ -18,10 +18,15 @@ def read_if_there(path: Path) -> bytes | None:
         raise PlanproofError(f"cannot read {path}: {error.strerror}. Check the path and its permissions.") from error
 
 
+def user_folder(variable: str, in_home: str) -> Path:
+    """planproof's folder in one of the XDG places."""
+    folder = Path(os.environ.get(variable, ""))
+    return (folder if folder.is_absolute() else Path.home() / in_home) / "planproof"
+
+
 def user_state_folder() -> Path:
     """Where planproof keeps what belongs to the user and to no repository."""
-    folder = Path(os.environ.get("XDG_STATE_HOME", ""))
-    return (folder if folder.is_absolute() else Path.home() / ".local" / "state") / "planproof"
+    return user_folder("XDG_STATE_HOME", ".local/state")
 
 
 def cannot_write(path: Path, error: OSError) -> PlanproofError:

@@ -13,7 +13,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from planproof.errors import PlanproofError
-from planproof.files import read_if_there, write_atomic
+from planproof.files import read_if_there, user_folder, write_atomic
 
 REPOSITORY_FILE = ".planproof.toml"
 ENV_PREFIX = "PLANPROOF_"
@@ -289,13 +289,10 @@ def read_toml(path: Path, name: str | None = None) -> dict[str, Any]:
 
 
 def user_config_path() -> Path:
-    folder = Path(os.environ.get("XDG_CONFIG_HOME", ""))
-    if not folder.is_absolute():
-        try:
-            folder = Path.home() / ".config"
-        except RuntimeError:  # a container's user may have no home, and so has no settings
-            folder = Path(os.devnull)
-    return folder / "planproof" / "config.toml"
+    try:
+        return user_folder("XDG_CONFIG_HOME", ".config") / "config.toml"
+    except RuntimeError:  # a container's user may have no home, and so has no settings
+        return Path(os.devnull, "planproof", "config.toml")
 
 
 def to_toml(value: object) -> str:

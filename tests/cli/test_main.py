@@ -15,7 +15,10 @@ from support.scripted import clean
 from support.terminal import run_here
 
 from planproof import __version__
-from planproof.cli import COMMANDS, options, planproof
+from planproof.cli import options
+from planproof.cli.group import COMMANDS, dispatch, planproof
+from planproof.cli.shortcut import shortcut
+from planproof.errors import PlanproofError
 from planproof.review.result import Outcome
 from planproof.settings import PARSERS
 
@@ -106,7 +109,8 @@ def test_text_that_the_encoding_cannot_hold_is_escaped(project):
 def test_the_quick_commands_load_nothing_heavy(library, project, args):
     done = project.run(*args, stdin="{}", env={"PYTHONPROFILEIMPORTTIME": "1"})
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "click" in loaded
+    assert "planproof.cli" in loaded
+    assert ("click" in loaded) == (args == ["--help"])
     assert not loaded & {"pydantic", "anyio", "rich.console", "jinja2"}
 
 
@@ -141,3 +145,36 @@ def test_a_caller_keeps_its_own_garbage_collection(project):
     before = gc.get_threshold(), gc.get_freeze_count()
     assert run_here(project, "--version").code == 0
     assert (gc.get_threshold(), gc.get_freeze_count()) == before
+
+
+@pytest.mark.parametrize(
+    ("words", "is_plain"),
+    [
+        ("plan.md", True),
+        ("--format json plan.md --at HEAD --repo .", True),
+        ("plan.md gone.md --format text --format json", True),
+        ("plan.md --at --verbose", True),
+        ("plan.md --stdin-filename x.md", True),
+        ("", True),
+        ("plan.md --at", False),
+        ("plan.md --format=json", False),
+        ("plan.md --format yaml", False),
+        ("plan.md --repo plan.md", False),
+        ("plan.md --verbose", False),
+        ("-- plan.md", False),
+    ],
+)
+def test_the_shortcut_for_check_does_what_click_would(project, monkeypatch, capsys, words, is_plain):
+    project.commit({"plan.md": "# Plan\n\n- Modify: `src/gone.py`\n", "src/app.py": ""})
+    monkeypatch.chdir(project.root)
+    args = ["check", *words.split()]
+
+    def outcome(command):
+        try:
+            return command(), capsys.readouterr()
+        except PlanproofError as error:
+            return str(error)
+
+    assert bool(shortcut(args)) == is_plain
+    if is_plain:
+        assert outcome(shortcut(args)) == outcome(lambda: dispatch(args))

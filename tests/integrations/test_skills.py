@@ -5,7 +5,7 @@ import pytest
 import yaml
 from support.model_server import Say
 
-from planproof.cli import COMMANDS, planproof
+from planproof.cli.group import COMMANDS, planproof
 from planproof.integrations.plugin import FOLDER, plugin_files
 from planproof.integrations.skills import SUBAGENTS, skill_files
 from planproof.review.lenses import builtin_lenses

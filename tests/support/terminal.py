@@ -11,7 +11,7 @@ import pexpect
 import pyte
 import pytest
 
-from planproof.cli import main
+from planproof.cli import run
 from support.project import PLANPROOF
 
 COLUMNS, ROWS, PATIENCE = 80, 400, 45
@@ -95,6 +95,5 @@ def run_here(project, *args, stdin="", env=None):
         patch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode()), encoding="utf-8"))
         for name, value in {**project.env, **(env or {})}.items():
             patch.setenv(name, value)
-        with pytest.raises(SystemExit) as ended:
-            main([*map(str, args)])
-    return Ran(ended.value.code, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())
+        code = run([*map(str, args)])
+    return Ran(code, out.buffer.getvalue().decode(), err.buffer.getvalue().decode())

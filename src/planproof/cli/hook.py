@@ -1,12 +1,11 @@
 """`planproof hook`"""
 
-import json
 import sys
 from pathlib import Path
 
 import click
 
-from planproof.errors import PlanproofError
+from planproof.cli.shortcut import answer_event
 
 
 @click.command()
@@ -18,14 +17,10 @@ def command(plan: str | None, repo: Path | None) -> int:
     Without PLAN this is Claude Code's hook for ExitPlanMode: it reads the event on standard input, and always exits 0.
     With PLAN (or -) it tells an agent that has no such hook what to do next, and exits 1 if the plan should wait.
     """
-    from planproof.integrations import hook
+    if plan is None:
+        return answer_event(repo)
+    from planproof.integrations.hook import advise
 
-    if plan is not None:
-        advice = hook.advise(plan, sys.stdin.buffer.read() if plan == "-" else None, repo)
-        click.echo(advice.back or f"{advice.note} Present the plan, and tell the user that.".lstrip())
-        return 1 if advice.back else 0
-    if sys.stdin.isatty():
-        raise PlanproofError("`hook` reads Claude Code's event on standard input. Try `planproof check PLAN`.")
-    if answer := hook.answer(sys.stdin.buffer.read(), repo):
-        click.echo(json.dumps(answer))
-    return 0
+    advice = advise(plan, sys.stdin.buffer.read() if plan == "-" else None, repo)
+    click.echo(advice.back or f"{advice.note} Present the plan, and tell the user that.".lstrip())
+    return 1 if advice.back else 0

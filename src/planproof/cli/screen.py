@@ -1,7 +1,6 @@
 """What the streams are connected to, and so how much a command may show and ask."""
 
 import os
-import shutil
 import sys
 from typing import TextIO, TypedDict
 
@@ -22,8 +21,8 @@ def look(stream: TextIO) -> Look:
 
 
 def _columns(stream: TextIO) -> int:
-    if os.environ.get("COLUMNS", "").isdecimal():
-        return shutil.get_terminal_size().columns
+    if (given := os.environ.get("COLUMNS", "")).isdecimal() and int(given):
+        return int(given)
     try:
         return os.get_terminal_size(stream.fileno()).columns or 80
     except (OSError, ValueError):

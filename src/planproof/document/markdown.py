@@ -25,6 +25,7 @@ TAG = lazy_pattern(
 )
 COMMENT = lazy_pattern(r"<!--(.*?)(?:-->|\Z)", re.S)
 COLOUR = lazy_pattern(r"^(?:\x1b\[[\d;]{0,20}m){1,4}(?P<hashes>#{1,6} )|(?<!^)\x1b\[[\d;]{0,20}m", re.M)
+HALF_CHARACTER = lazy_pattern("[\ud800-\udfff]")
 DUNDER = lazy_pattern(r"__[a-z]\w*__")
 
 
@@ -80,7 +81,7 @@ def _parsable(text: str) -> str:
     text = re.sub(r"\r(?!\n)", "\n", text)
     if "\x1b" in text:
         text = COLOUR.sub(lambda match: (match["hashes"] or "").ljust(len(match[0])), text)
-    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text).replace("\u00a0", " ")
+    return text if text.isascii() else HALF_CHARACTER.sub("\ufffd", text).replace("\u00a0", " ")
 
 
 def _copy(text: str, start: int, end: int, view: MappedText) -> None:

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import groupby
 
+from planproof import precompiled
 from planproof.facts.cues import cue, cue_source
 from planproof.facts.mentions import Mention
 from planproof.facts.model import Intent
 from planproof.facts.text import Sentence
-from planproof.facts.wording import REACH, after, before, hedged, negated
+from planproof.facts.wording import REACH
 from planproof.repo.patterns import lazy_pattern
 from planproof.repo.roles import is_test
 
@@ -20,12 +21,16 @@ _TAG = lazy_pattern(r"\[[^\]]{0,12}\]|\b[A-Z]{0,2}\d+[a-z]?\b")
 _ARROW = lazy_pattern(r"\s*(?:→|->|=>|⇒)\s*")
 _MARK = lazy_pattern(r"[`\s]*(?:[(（\[]([^)）\]]*)|(?:[—–#←:：-]|<-|//)+\s*(.*))")
 _PHRASE_START = lazy_pattern(r"[,，;；:：(（—→]|\s-\s|\b(?:and|then)\b|[并再]")
+_QUALIFIES = lazy_pattern(r"['’]s\b|\s*[_的中里内]|\s+[A-Za-z]")
+_MARK_END = lazy_pattern(r"[,，;；:：.。—–(（]|\s-\s")
+_OPENER = lazy_pattern("[(（:：]")
+_PAIRING = lazy_pattern(r"\s*(?:/|or|或)\s*")
 _PATH = "\0"  # stands for another path in the words around a mention
 
 
 @cache
 def _verbs() -> re.Pattern[str]:
-    return re.compile("|".join(f"(?P<{verb}>{cue_source(verb)})" for verb in _VERBS), re.IGNORECASE)
+    return precompiled.pattern("|".join(f"(?P<{verb}>{cue_source(verb)})" for verb in _VERBS), re.IGNORECASE)
 
 
 def read_intents(mentions: Sequence[Mention]) -> None:
@@ -33,9 +38,8 @@ def read_intents(mentions: Sequence[Mention]) -> None:
         if isinstance(sentence, Sentence):
             _read_sentence(sentence, [mention for mention in group if not mention.continues])
     for mention in mentions:
-        if mention.continues and isinstance(mention.passage, Sentence):
+        if mention.continues:
             mention.intent = "cite"
-            _read_doubt(mention.passage, mention)
 
 
 def _read_sentence(sentence: Sentence, mentions: Sequence[Mention]) -> None:
@@ -49,7 +53,6 @@ def _read_sentence(sentence: Sentence, mentions: Sequence[Mention]) -> None:
         left = words[max(0, at - 2 * REACH) : at].replace("`", "")
         right = words[to : to + REACH].replace("`", "")
         gap = left.rpartition(_PATH)[2]
-        _read_doubt(sentence, mention)
         if run and _is_move(left, gap):
             _move(run[-1], mention, stated=bool(cue("move").search(left)) or run[-1].intent == "delete")
             run = []
@@ -76,7 +79,7 @@ def _goes_on(gap: str, mention: Mention) -> bool:
     """Whether a path is one more of an enumeration, or the target of a link whose text is the path before."""
     if mention.form == "link" and gap == " (":
         return True
-    return _is_filler(gap) and not re.search("[(（:：]", _ASIDE.sub("", gap))
+    return _is_filler(gap) and not _OPENER.search(_ASIDE.sub("", gap))
 
 
 def _inherit(mention: Mention, previous: Mention, left: str) -> None:
@@ -90,30 +93,6 @@ def _inherit(mention: Mention, previous: Mention, left: str) -> None:
 def _owed_to_verb(left: str) -> bool:
     """Whether a list of paths owes its intent to something before it, not to a mark on one of them."""
     return not any(cue("create").search(aside) for aside in _ASIDE.findall(left.partition(_PATH)[2]))
-
-
-def _read_doubt(sentence: Sentence, mention: Mention) -> None:
-    excerpt = mention.excerpt
-    left, right = before(sentence, excerpt), after(sentence, excerpt)
-    mention.disowned = bool(
-        cue("example").search(left[-80:])
-        or cue("unsure_of_existence").search(right[:50])
-        or cue("absent_before").search(left[-24:])
-        or cue("negation_after").search(right[:50])
-        or cue("elsewhere").search(left[-60:] + " " + right[:30])
-        or cue("expected").match(sentence.prose)
-    )
-    mention.hedged = (
-        mention.disowned
-        or hedged(sentence, excerpt)
-        or negated(sentence, excerpt)
-        or _out_of_scope(sentence.headings[1:])
-    )
-
-
-@lru_cache(maxsize=64)
-def _out_of_scope(headings: tuple[str, ...]) -> bool:
-    return any(cue("out_of_scope").search(heading) and not cue("step").match(heading) for heading in headings)
 
 
 def _is_filler(words: str) -> bool:
@@ -152,7 +131,7 @@ def _read_verb(mention: Mention, left: str, right: str) -> bool:
     verb, between = verbs[-1].lastgroup or "", left[verbs[-1].end() :]
     direct = _is_filler(between) and "(" not in _ASIDE.sub("", between)
     # "Create or update x", "Create/Modify: x"
-    paired = len(verbs) > 1 and re.fullmatch(r"\s*(?:/|or|或)\s*", left[verbs[-2].end() : verbs[-1].start()])
+    paired = len(verbs) > 1 and _PAIRING.fullmatch(left[verbs[-2].end() : verbs[-1].start()])
     makes = any(it.lastgroup in ("create", "make", "move") for it in verbs)
     commands = _opens_clause(left[: verbs[-1].start()])
     if paired and makes:
@@ -188,7 +167,7 @@ def _opens_clause(before_verb: str) -> bool:
 
 def _ends_phrase(right: str) -> bool:
     """False where the path only qualifies a noun, as in "remove the `a.py` import"."""
-    return not re.match(r"['’]s\b|\s*[_的中里内]|\s+[A-Za-z]", right) or bool(cue("joiner").match(right.lstrip()))
+    return not _QUALIFIES.match(right) or bool(cue("joiner").match(right.lstrip()))
 
 
 def read_mark(mention: Mention, right: str) -> None:
@@ -198,7 +177,7 @@ def read_mark(mention: Mention, right: str) -> None:
         mention.may_create |= bool(cue("made_after").match(right.lstrip()))
         return
     words = (mark[1] or mark[2] or "").strip()
-    first = re.split(r"[,，;；:：.。—–(（]|\s-\s", words, maxsplit=1)[0]
+    first = _MARK_END.split(words, maxsplit=1)[0]
     intent = _label_intent(first)
     if intent:
         mention.intent, mention.stated, mention.may_create = intent, True, intent == "create"

@@ -5,17 +5,18 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from planproof.facts.shell import Command, Word
+from planproof.repo.patterns import lazy_pattern
 
 _PACKAGE_MANAGERS = frozenset({"npm", "pnpm", "yarn", "bun"})
 _FOLDER_FLAGS = frozenset({"-C", "--directory", "--prefix", "--cwd", "--dir", "-d", "--working-dir"})
 _MEMBER_FLAGS = frozenset({"--workspace", "--filter", "-F"})
 _EVERY_MEMBER = frozenset({"-r", "--recursive", "--workspaces", "-ws"})
 _OTHER_RULES = frozenset({"-f", "--file", "--makefile", "--justfile", "--if-present", "-g", "--global"})
-_NAME = r"(?a)[A-Za-z][\w:-]*"
+_NAME = lazy_pattern(r"(?a)[A-Za-z][\w:-]*")
 
-_INTERPRETERS = r"python[\d.]*|node|bash|sh|zsh|ruby|php|tsx|ts-node|deno|bun|go|source|\."
+_INTERPRETERS = lazy_pattern(r"python[\d.]*|node|bash|sh|zsh|ruby|php|tsx|ts-node|deno|bun|go|source|\.")
 _TEST_RUNNERS = frozenset({"pytest", "unittest", "vitest", "jest", "mocha", "playwright", "rspec", "phpunit", "bats"})
-_RUNNABLE = r"(?a)([\w./@-]+\.(?:py|[cm]?[jt]sx?|sh|bash|bats|rb|php|go))(?:::.*|:\d+)?"
+_RUNNABLE = lazy_pattern(r"(?a)([\w./@-]+\.(?:py|[cm]?[jt]sx?|sh|bash|bats|rb|php|go))(?:::.*|:\d+)?")
 
 
 class Invocation(NamedTuple):
@@ -40,7 +41,7 @@ def invocations(command: Command) -> Iterator[Invocation]:
         # What follows a just recipe is its arguments.
         targets = [word for word in words if "=" not in word.text][: 1 if program == "just" else None]
         if all(re.fullmatch(r"[\w:./-]+", word.text) for word in targets):
-            yield from (Invocation(program, word, folder) for word in targets if re.fullmatch(_NAME, word.text))
+            yield from (Invocation(program, word, folder) for word in targets if _NAME.fullmatch(word.text))
         return
     member = next((value for flag, value in flags.items() if flag in valued - _FOLDER_FLAGS), None)
     if program == "yarn" and words[0].text == "workspace" and len(words) > 2:
@@ -49,7 +50,7 @@ def invocations(command: Command) -> Iterator[Invocation]:
         member = "*"
     said_run = words[0].text in ("run", "run-script")
     names = words[said_run:]
-    if not names or not re.fullmatch(_NAME, names[0].text):
+    if not names or not _NAME.fullmatch(names[0].text):
         return
     runs_tests = names[0].text == "test" and program in ("npm", "pnpm", "yarn")
     if said_run or runs_tests or (program != "npm" and names[0].text != "test"):
@@ -63,14 +64,14 @@ def files_run(command: Command) -> Iterator[tuple[Word, bool]]:
     testing = not _TEST_RUNNERS.isdisjoint(texts[:3]) or texts[1:2] in (["test"], ["--test"])
     if texts[0].startswith("./") or ("/" in texts[0] and len(texts) > 1):
         candidates = command.words[:1]
-    elif testing and (texts[0] in _TEST_RUNNERS | _PACKAGE_MANAGERS or re.fullmatch(_INTERPRETERS, texts[0])):
+    elif testing and (texts[0] in _TEST_RUNNERS | _PACKAGE_MANAGERS or _INTERPRETERS.fullmatch(texts[0])):
         candidates = command.words[1:]
-    elif re.fullmatch(_INTERPRETERS, texts[0]) and {"-c", "-m", "-e"}.isdisjoint(texts[:3]):
+    elif _INTERPRETERS.fullmatch(texts[0]) and {"-c", "-m", "-e"}.isdisjoint(texts[:3]):
         candidates = tuple(word for word in command.words[1:] if word.text != "run" and word.text[0] != "-")[:1]
     else:
         return
     for word in candidates:
-        if found := re.fullmatch(_RUNNABLE, word.text):
+        if found := _RUNNABLE.fullmatch(word.text):
             yield Word(found[1], word.at, word.at + found.end(1)), testing
 
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 from urllib.parse import unquote
 
+from planproof.facts import wording
 from planproof.facts.cues import cue, file_words
 from planproof.facts.model import Intent
 from planproof.facts.text import Excerpt, Passage, Sentence
-from planproof.facts.wording import before
 from planproof.repo.patterns import lazy_pattern
 
 Status = Literal["exists", "planned", "ambiguous", "missing", "unknown"]
@@ -37,13 +38,21 @@ class Mention:
     stated: bool = False  # the intent is said of this very path, not guessed from its sentence
     listed: bool = False  # it opens an item, a cell or a heading, as in a step's list of files
     may_create: bool = False  # the wording fits a file that is not there yet
-    hedged: bool = False  # the wording leaves doubt of any kind
-    disowned: bool = False  # the strongest doubt: an example, a denial, something of another time or project
     moved_from: Mention | None = None
 
     status: Status = "unknown"
     path: str | None = None
     candidates: tuple[str, ...] = ()
+
+    @cached_property
+    def disowned(self) -> bool:
+        """The strongest doubt: an example, a denial, something of another time or project."""
+        return isinstance(self.passage, Sentence) and wording.disowned(self.passage, self.excerpt)
+
+    @cached_property
+    def hedged(self) -> bool:
+        """The wording leaves doubt of any kind."""
+        return self.disowned or (isinstance(self.passage, Sentence) and wording.in_doubt(self.passage, self.excerpt))
 
     @property
     def firm(self) -> bool:
@@ -64,6 +73,7 @@ _WORD = lazy_pattern(
 _NAME = lazy_pattern(r"(?:[A-Za-z]:(?=/))?[\w./@~$*<>{}\[\]()+…,%?-]+")
 _SPACED = lazy_pattern(r"[\w./&'() -]+")
 _INNER_SPACE = lazy_pattern(r"[\w-]+/[^ .]+(?: [^ ./-][^ ./]*)+[./]|[A-Z][a-z]+(?: [A-Z][\w-]*){1,2}/")
+_PATTERN = lazy_pattern(r"[*?<>{}$…%]|\.\.\.|YYYY|(?<![A-Za-z])(?:NN+|XX+|xxx)(?![A-Za-z])")
 _OF = lazy_pattern(r"\)?\s(?:of|in)\s`?")
 _LINES_HINT = lazy_pattern(r":[~L\d]|ines?\s[~L\d]|L\d\d|第")  # far cheaper than the whole expression
 _MORE_LINES = lazy_pattern(
@@ -81,7 +91,7 @@ def has_extension(name: str) -> bool:
 
 def is_pattern(name: str) -> bool:
     """A glob, a placeholder or an ellipsis. `[id]` and `(group)` are literal names."""
-    return bool(re.search(r"[*?<>{}$…%]|\.\.\.|YYYY|(?<![A-Za-z])(?:NN+|XX+|xxx)(?![A-Za-z])", name))
+    return bool(_PATTERN.search(name))
 
 
 def parse_lines(text: str) -> tuple[tuple[int, int], ...]:
@@ -122,7 +132,7 @@ def _continuation(sentence: Sentence, match: re.Match[str], path: Mention) -> Me
     """Line numbers on their own, as in "`a.py:10` and `:25`" or "lines 10-25 of `a.py`"."""
     numbers = match["colon"] or match["word"] or match["zh"]
     excerpt = sentence.excerpt(*match.span())
-    about = "~" in numbers or bool(cue("approximate").search(before(sentence, excerpt)[-16:]))
+    about = "~" in numbers or bool(cue("approximate").search(wording.before(sentence, excerpt)[-16:]))
     return Mention(excerpt, sentence, path.name, "lines", parse_lines(numbers), about, continues=path)
 
 

@@ -19,6 +19,8 @@ _SENTENCE_END = lazy_pattern(
     r"\.(?<=\d\d\.)\s+(?=[A-Z])|[.!?](?<!\be\.g.)(?<!\bi\.e.)(?<!\bvs.)(?<!\bcf.)(?<![\d.].)\s+(?![a-z])|[。！？]\s*"
 )
 _NUMBERED = lazy_pattern(r"[A-Z]{0,2}-?\d+[a-z]?(?:\.\d+)*(?:[.:：、)]|\s)")
+_STEP_NUMBER = lazy_pattern(r"\s*(?:\d|[A-Z]\b|[一二三四五六七八九十])")
+_LABEL_LINE = lazy_pattern(r"\n(?=[^\W\d_a-z][\w -]{0,24}[:：])")
 _LONGEST_SENTENCE = 4000
 
 
@@ -130,7 +132,7 @@ class _Reader:
 
 def _names_step(title: str) -> bool:
     named = cue("step").match(title)
-    return bool(named and re.match(r"\s*(?:\d|[A-Z]\b|[一二三四五六七八九十])", title[named.end() :]))
+    return bool(named and _STEP_NUMBER.match(title[named.end() :]))
 
 
 def _ticked(block: Block | None) -> bool | None:
@@ -178,7 +180,7 @@ def _spell(block: Block, plan: str) -> tuple[MappedText, Spans, Spans]:
 def _split(text: str, literal: Spans, block: Block) -> Iterator[tuple[int, int]]:
     """Sentences end at a full stop, and at a line break before a label such as "Run:", but never inside code."""
     cuts = [match.end() for match in _SENTENCE_END.finditer(text)] if block.kind != "heading" else []
-    cuts += (match.end() for match in re.finditer(r"\n(?=[^\W\d_a-z][\w -]{0,24}[:：])", text))
+    cuts += (match.end() for match in _LABEL_LINE.finditer(text))
     if len(text) > _LONGEST_SENTENCE:
         cuts += (
             text.find(" ", at, at + 400) + 1 or at for at in range(_LONGEST_SENTENCE, len(text), _LONGEST_SENTENCE)

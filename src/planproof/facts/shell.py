@@ -16,10 +16,10 @@ _TOKEN = lazy_pattern(
     r"|(?P<end>[\n;&|()])"
     r"|(?:\"[^\"]*\"|'[^'\n]*'|[^\s;&|()])+"
 )
-_IN_PROSE = r"(?a)\b(?:npm|pnpm|yarn|bun) run [a-z][\w:-]*\w"
+_IN_PROSE = lazy_pattern(r"(?a)\b(?:npm|pnpm|yarn|bun) run [a-z][\w:-]*\w")
 _WRAPPERS = frozenset({"$", "time", "env", "npx", "bunx", "exec"})
 _RUNNERS = frozenset({"uv run", "poetry run", "pipenv run", "pdm run", "pnpm exec", "npm exec", "bundle exec"})
-_SETTING = r"\w+="
+_SETTING = lazy_pattern(r"\w+=")
 
 
 class Word(NamedTuple):
@@ -46,7 +46,7 @@ class Command(NamedTuple):
 
 def find_commands(context: Context) -> Iterator[Command]:
     for sentence in context.sentences:
-        in_prose = [it.span() for it in re.finditer(_IN_PROSE, sentence.prose)] if " run " in sentence.prose else []
+        in_prose = [it.span() for it in _IN_PROSE.finditer(sentence.prose)] if " run " in sentence.prose else []
         for at, to in (*sentence.code_spans, *in_prose):
             if " " in sentence.text[at:to] or sentence.text.startswith("./", at):
                 yield from _commands(context, sentence, at, to)
@@ -104,7 +104,7 @@ def _split(text: str, start: int, end: int) -> Iterator[tuple[list[Word], str]]:
 def _unwrapped(words: list[Word]) -> list[Word]:
     at = 0
     while at < len(words):
-        if words[at].text in _WRAPPERS or re.match(_SETTING, words[at].text):
+        if words[at].text in _WRAPPERS or _SETTING.match(words[at].text):
             at += 1
         elif " ".join(word.text for word in words[at : at + 2]) in _RUNNERS:
             at += 2

@@ -1,5 +1,7 @@
 """The tests of wording that every kind of claim shares."""
 
+from functools import lru_cache
+
 from planproof.facts.cues import cue
 from planproof.facts.text import Excerpt, Sentence
 from planproof.repo.patterns import lazy_pattern
@@ -45,3 +47,25 @@ def negated(sentence: Sentence, excerpt: Excerpt) -> bool:
     """Whether the plan says that the excerpt is not there, or is not to be used."""
     left = _PHRASE_END.split(before(sentence, excerpt))[-1]
     return bool(cue("negation_before").search(left) or cue("negation_after").search(after(sentence, excerpt)[:50]))
+
+
+def disowned(sentence: Sentence, excerpt: Excerpt) -> bool:
+    """Whether the plan does not vouch for a path at all."""
+    left, right = before(sentence, excerpt), after(sentence, excerpt)
+    return bool(
+        cue("example").search(left[-80:])
+        or cue("unsure_of_existence").search(right[:50])
+        or cue("absent_before").search(left[-24:])
+        or cue("negation_after").search(right[:50])
+        or cue("elsewhere").search(left[-60:] + " " + right[:30])
+        or cue("expected").match(sentence.prose)
+    )
+
+
+def in_doubt(sentence: Sentence, excerpt: Excerpt) -> bool:
+    return hedged(sentence, excerpt) or negated(sentence, excerpt) or _out_of_scope(sentence.headings[1:])
+
+
+@lru_cache(maxsize=64)
+def _out_of_scope(headings: tuple[str, ...]) -> bool:
+    return any(cue("out_of_scope").search(heading) and not cue("step").match(heading) for heading in headings)

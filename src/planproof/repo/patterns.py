@@ -5,6 +5,8 @@ from collections.abc import Collection
 from itertools import groupby
 from typing import cast
 
+from planproof import precompiled
+
 
 class _Lazy:
     def __init__(self, source: str, flags: int) -> None:
@@ -13,7 +15,7 @@ class _Lazy:
     def __getattr__(self, name: str) -> object:
         if name.startswith("_"):
             raise AttributeError(name)
-        found = getattr(re.compile(self._source, self._flags), name)
+        found = getattr(precompiled.pattern(self._source, self._flags), name)
         setattr(self, name, found)  # so that later calls come no more through here
         return found
 

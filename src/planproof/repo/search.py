@@ -15,7 +15,7 @@ MOST_LINES = 50
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Hits:
     """Where one name stands: lines by file, in the files' order. Both are capped, and `more` says if files were cut."""
 

@@ -1,15 +1,16 @@
 """Cue words: the files beside this one, as expressions and word lists."""
 
 import re
-import tomllib
 from functools import cache
 from pathlib import Path
+
+from planproof import precompiled
 
 
 @cache
 def cue_tables(stem: str) -> dict[str, dict[str, list[str]]]:
     """The tables of cues/STEM.toml."""
-    return tomllib.loads(Path(__file__).with_name(f"{stem}.toml").read_text(encoding="utf-8"))
+    return precompiled.toml(Path(__file__).with_name(f"{stem}.toml").read_text(encoding="utf-8"))
 
 
 def cue_source(name: str) -> str:
@@ -23,7 +24,7 @@ def cue_source(name: str) -> str:
 
 @cache
 def cue(name: str) -> re.Pattern[str]:
-    return re.compile(cue_source(name), re.IGNORECASE)
+    return precompiled.pattern(cue_source(name), re.IGNORECASE)
 
 
 @cache

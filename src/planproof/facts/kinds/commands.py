@@ -16,12 +16,13 @@ from planproof.facts.text import Excerpt, Fence, Passage, Sentence
 from planproof.facts.wording import REACH, before, hedged, negated
 from planproof.repo.base import normal
 from planproof.repo.manifests import Manifests, Targets
+from planproof.repo.patterns import lazy_pattern
 
 Outcome = Literal["confirmed", "planned", "unverifiable", "error", "warning"]
 
 _HOMES = {"make": "makefile", "just": "justfile"}
-_DEFINITION = r"(?m)\"([\w:-]+)\"\s*:|^[+ ]*@?([\w-]+)(?: [\w =\"'*+-]{0,80})?:(?!=)"
-_WORD = r"[\w:-]*\w"
+_DEFINITION = lazy_pattern(r"(?m)\"([\w:-]+)\"\s*:|^[+ ]*@?([\w-]+)(?: [\w =\"'*+-]{0,80})?:(?!=)")
+_WORD = lazy_pattern(r"[\w:-]*\w")
 
 
 class _Ruling(NamedTuple):
@@ -177,8 +178,8 @@ class _Judge:
                 code.append(span.text)
                 just_added = cue("commands.adding").search(before(sentence, span)[-12:])
                 if "/" not in span.text and (just_added or (about_tasks and cue("commands.adding").search(around))):
-                    names.update(re.findall(_WORD, span.text))
-        return names | {quoted or rule for text in code for quoted, rule in re.findall(_DEFINITION, text)}
+                    names.update(_WORD.findall(span.text))
+        return names | {quoted or rule for text in code for quoted, rule in _DEFINITION.findall(text)}
 
     @cached_property
     def _spoken_of(self) -> set[str]:

@@ -23,8 +23,8 @@ _TOOLCHAIN = lazy_pattern(
     r"(?:\.js)?(?: |(?<=\+))v?(\d+(?:\.\d+){0,2})(?!\w)",
     re.ASCII,
 )
-_ADJACENT = r"`?\s*[(（]?`?(?:@|==|version )?[\^~]?"
-_LIST_REST = r"(?:,? (?:and |or )?`[^`]+`)*[\s,(（—-]*"
+_ADJACENT = lazy_pattern(r"`?\s*[(（]?`?(?:@|==|version )?[\^~]?")
+_LIST_REST = lazy_pattern(r"(?:,? (?:and |or )?`[^`]+`)*[\s,(（—-]*")
 _ABOUT_DEPENDENCIES = (
     "depend",
     "deps",
@@ -106,7 +106,7 @@ def _presence(context: Context, index: _Index, sentence: Sentence, code: Excerpt
     if left.endswith(("'s", "’s")):
         return None  # a part of a package, as in "`yaml`'s `dump`"
     right = sentence.text[code.to + 1 : code.to + REACH]
-    right = re.sub(_LIST_REST, "", right, count=1).replace("`", "")
+    right = _LIST_REST.sub("", right, count=1).replace("`", "")
     denied = cue("commands.undeclared_after").match(right)
     had = cue("commands.as_dependency").match(right) and cue("commands.having").search(left)
     affirmed = cue("commands.declared_after").match(right) or (had and not cue("commands.adding").search(left))
@@ -162,12 +162,12 @@ def _version(context: Context, index: _Index, sentence: Sentence, match: re.Matc
         if (
             _VERSION.search(gap)
             or _TOOLCHAIN.match(sentence.text, name.start())
-            or not (pinned or re.fullmatch(_ADJACENT, gap))
+            or not (pinned or _ADJACENT.fullmatch(gap))
         ):
             return None
         if declared := [it for it in index.find(name[0]) if it.version]:
             break
-        if gap in ("@", "==") or ("/" in name[0] and re.fullmatch(_ADJACENT, gap)):
+        if gap in ("@", "==") or ("/" in name[0] and _ADJACENT.fullmatch(gap)):
             return None  # the version of a package that this repository does not declare
     else:
         return None
@@ -182,7 +182,7 @@ def _version(context: Context, index: _Index, sentence: Sentence, match: re.Matc
         return None
     if _is_another_version(sentence, name.start(), match.end() + 40) or hedged(sentence, excerpt):
         return None
-    proved = pinned and re.fullmatch(_ADJACENT, gap) and not any(context.changes(it.manifest.path) for it in declared)
+    proved = pinned and _ADJACENT.fullmatch(gap) and not any(context.changes(it.manifest.path) for it in declared)
     correction = _corrected(excerpt, stated, declared)
     return claim(
         "version", sentence, excerpt, "error" if proved else "warning", str(declared[0]), correction=correction

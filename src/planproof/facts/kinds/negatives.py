@@ -19,6 +19,7 @@ from planproof.repo.symbols.uses import Use, uses_in, uses_of
 _DENIAL = lazy_pattern(
     r"\b(?:no\w*|never|only|sole|un(?:used|tested|referenced)|dead|lacks|zero)\b|n['’]t|[没无未不只仅缺唯死]"
 )
+_MAY_BE_UNTESTED = lazy_pattern("no |untested|测")
 # Between a name and what is said of it: a noun, its file in brackets, or a clause that ends in "it" or "which".
 _SUBJECT = (
     r"\s*(?:<noun>\s*)?(?:[(（]`_+`[)）]\s*)?"
@@ -59,7 +60,7 @@ def _untested_files(context: Context) -> Iterator[Claim]:
         if mention.status != "exists" or not mention.path or sentence.done or not isinstance(sentence, Sentence):
             continue
         right = lowered(sentence.prose[to : to + 80])
-        if not re.search("no |untested|测", right[:24]) or is_test(mention.path):
+        if not _MAY_BE_UNTESTED.search(right[:24]) or is_test(mention.path):
             continue
         found = Phrase(r"`?\s*(?:<now>\s*)?<untested>(?: file)?").match(right)
         if found and _is_plain(right[found.end() :]) and (tests := _tests_named_after(context, mention.path)):

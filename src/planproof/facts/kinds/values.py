@@ -21,6 +21,7 @@ _LITERAL = (
     r"(?:`(?P<code>[^`]{1,60})`|\"(?P<quoted>[^\"]{1,60})\""
     r"|(?P<bare>\d(?:[\d_]|[,.]\d)*(?:\s?[kmg]i?b?|m?s|min|h|%)?|true|false)(?![a-z0-9_]|[-–/.:x×]\d))"
 )
+_MAY_STATE = lazy_pattern(r"`?\)?[^`]{0,50}?(?:(?<![\w.#-])\d|\"|true|false|default|默认|current|(?:is|=|为|是) ?`)")
 _NUMBER = lazy_pattern(r"(-?\d[\d_,]*(?:\.\d+)?)\s?([a-zA-Z%]{0,7})")
 # The same amount in another unit: seconds and milliseconds, minutes, hours, days, percent, kilobytes.
 _UNITS = (60, 100, 1e3, 1024, 3600, 6e4, 86400, 1e6, 1024**2, 3.6e6, 8.64e7, 1e9, 1024**3)
@@ -47,7 +48,7 @@ def _stated_after(name: Name) -> _Stated | None:
     """As in "`LIMIT` is 5", "`LIMIT` (5)" and "`limit`, which has a default of 5"."""
     start = max(name.excerpt.to, name.files[-1].excerpt.to if name.files else 0)
     text = lowered(name.sentence.text[start : start + 90])
-    if not re.match(r"`?\)?[^`]{0,50}?(?:(?<![\w.#-])\d|\"|true|false|default|默认|current|(?:is|=|为|是) ?`)", text):
+    if not _MAY_STATE.match(text):
         return None
     tight = r"`?\)?\s*(?:<noun>\s*)?(?P<link>(?:(?:[(（,，:：=]|which|<value_is>|<default>|<now>|from)\s*){1,5})"
     found = Phrase(tight + _LITERAL).match(text)

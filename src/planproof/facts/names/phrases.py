@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from planproof import precompiled
 from planproof.facts.cues import cue_tables
 
 _FIRST_CHINESE = "\u2e80"
@@ -50,7 +51,7 @@ def _compile(template: str, with_chinese: bool) -> re.Pattern[str]:
 
     if not with_chinese:
         template = re.sub(r"\[[^\[\]]*\]", without_chinese, template)
-    return re.compile(re.sub(r"(?<!\?P)<([a-z_]+)>", words, template), re.ASCII)
+    return precompiled.pattern(re.sub(r"(?<!\?P)<([a-z_]+)>", words, template), re.ASCII)
 
 
 def says(table: str, prose: str) -> bool:

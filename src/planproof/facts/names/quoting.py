@@ -15,6 +15,8 @@ from planproof.repo.patterns import lazy_pattern
 _NOT_SOURCE = frozenset({"text", "txt", "console", "output", "mermaid", "log", "plaintext"})
 _COMMENT = lazy_pattern(r"(?://+|#+|--|/\*+|<!--|\*)\s*(.*)")
 _IS_CODE = lazy_pattern(r"\w\(.+\)|\w\s?[=!<>]=?\s?[\w\"']|\w \S*[\"'$]")
+_OLD_CODE = lazy_pattern(r"(?://|#|--) ?(?:[Bb]efore|BEFORE|[Oo]ld|OLD|[Cc]urrent|[修改现当原])")
+_SHOWS = lazy_pattern(r"`? (?:has|contains|reads|does|uses|runs|sets|returns) $")
 _MOST_FILES = 12
 
 
@@ -54,11 +56,7 @@ def _current_lines(fence: Fence) -> Iterator[Excerpt]:
     """The lines under a lead or a comment such as "Before:", and those that a diff takes out."""
     is_diff = fence.language in ("diff", "patch")
     is_current = not is_diff and fence.lead is not None and _introduces_current(lowered(fence.lead.prose[-200:]))
-    if not (
-        is_diff
-        or is_current
-        or re.search(r"(?://|#|--) ?(?:[Bb]efore|BEFORE|[Oo]ld|OLD|[Cc]urrent|[修改现当原])", fence.text)
-    ):
+    if not (is_diff or is_current or _OLD_CODE.search(fence.text)):
         return
     for line in re.finditer(
         r"^(-(?!--))?[ \t]*(\S.*?)[ \t\r]*$" if is_diff else r"^()[ \t]*(\S.*?)[ \t\r]*$", fence.text, re.M
@@ -93,7 +91,7 @@ def _is_current(context: Context, sentence: Sentence, code: Excerpt) -> bool:
     """As in "currently returns `code`" and "`file` has `code`"."""
     left = lowered(sentence.prose[max(0, code.at - 50) : code.at - 1])
     is_said = Phrase(r"<now>(?: [a-z]+){0,4}[^\x00-\x7f]{0,6}:? ?$").search(left) if says("now", left) else None
-    if not is_said and (verb := re.search(r"`? (?:has|contains|reads|does|uses|runs|sets|returns) $", left)):
+    if not is_said and (verb := _SHOWS.search(left)):
         subject_end = code.at - 1 - len(verb[0])
         is_said = verb if any(it.excerpt.to == subject_end for it in context.mentions_in(sentence)) else None
     if not is_said or says("make", is_said[0]) or says("example", left[-20:]):

@@ -15,7 +15,7 @@ _JUST_RECIPE = r"(?m)^(?:(?:alias|mod\??) +([\w-]+)|@?([A-Za-z_][\w-]*)(?: [^\n]
 _JUST_IMPORT = r"(?m)^import\?? +['\"]([^'\"]+)"
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Targets:
     path: str
     names: set[str] = field(default_factory=set)
