@@ -135,3 +135,16 @@ def test_since_needs_a_commit(project):
     project.commit(CODE)
     with pytest.raises(PlanproofError, match="no commit 'v9'"):
         broken_since([parse(PLAN, "plan.md")], open_repo(project.root), "v9")
+
+
+def test_the_prose_around_a_plans_steps_is_no_step(project):
+    project.commit(CODE)
+    around = "## Overview\n\n1. Cheaper carts.\n2. Less code.\n\n## Context\n\nThe cart (add `best_discount` here).\n\n"
+    delivery = held(project, WORK, PLAN.replace("## Task 1", around + "## Task 1"))
+    assert [step.title.partition(":")[0] for step in delivery.steps] == ["Task 1", "Task 2", "Task 3"]
+
+
+def test_a_long_item_is_cut_between_words_to_name_its_step(project):
+    project.commit(CODE)
+    (step,) = held(project, WORK, "1. Modify `app/cart.py`" + " very" * 20 + " carefully" * 9).steps
+    assert step.title.endswith(" very…")

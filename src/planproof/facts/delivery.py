@@ -207,7 +207,7 @@ def _steps(context: Context, books: _Books) -> Iterator[Step]:
                     Promise(it.kind, it.name, it.action, answer[0], it.firm, *where, answer[1], it.passage.done)
                 )
         heading = headings.get((line, title))
-        if promises or heading:
+        if heading or any(it.sure or not headings for it in promises):  # the prose around steps is no step
             yield Step(
                 plan, title, line, heading.done if heading else all(it.ticked for it in promises), tuple(promises)
             )

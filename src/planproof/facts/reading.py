@@ -22,6 +22,7 @@ _NUMBERED = lazy_pattern(r"[A-Z]{0,2}-?\d+[a-z]?(?:\.\d+)*(?:[.:：、)]|\s)")
 _STEP_NUMBER = lazy_pattern(r"\s*(?:\d|[A-Z]\b|[一二三四五六七八九十])")
 _LABEL_LINE = lazy_pattern(r"\n(?=[^\W\d_a-z][\w -]{0,24}[:：])")
 _LONGEST_SENTENCE = 4000
+_LONGEST_TITLE = 120
 
 
 def read_passages(document: Document) -> tuple[list[Sentence], list[Fence]]:
@@ -40,6 +41,8 @@ class _Reader:
         self.fences: list[Fence] = []
         self.outline: list[tuple[int, str]] = []
         self.step, self.step_level, self.steps = _OUTSIDE, 0, 0
+        headings = (it for it in document.blocks if it.kind == "heading" and it.level > 1)
+        self.has_step_headings = any(_names_step(it.text.strip()) for it in headings)
         self.label: Sentence | None = None  # the paragraph above the list that is being read
         self.last: dict[Block, Sentence] = {}
         self.rows: dict[Block, list[Sentence]] = {}
@@ -91,11 +94,15 @@ class _Reader:
             self.step_level = self.step_level or heading.level
 
     def _enter_list(self, block: Block) -> None:
-        """Where no heading names a step, a numbered or boxed item is one, as is a paragraph like "Step 2"."""
-        title = " ".join(block.text[:200].split())
-        numbered = block.kind == "item" and (block.ticked is not None or self.document.text[block.start].isdigit())
-        if numbered or _names_step(title):
+        """Outside a step's heading, a boxed item is a step, as is a paragraph like "Step 2".
+
+        So is a numbered item, unless the plan has headings for its steps: then it is one of a list of goals or reasons.
+        """
+        words = " ".join(block.text[: 2 * _LONGEST_TITLE].split())
+        numbered = self.document.text[block.start].isdigit() and not self.has_step_headings
+        if (block.kind == "item" and (block.ticked is not None or numbered)) or _names_step(words):
             self.steps += 1
+            title = words if len(words) <= _LONGEST_TITLE else words[:_LONGEST_TITLE].rsplit(" ", 1)[0] + "…"
             self.step = Step(self.steps, title, block.line)
 
     def _sentences(self, block: Block, shared: dict[str, Any]) -> Iterator[Sentence]:

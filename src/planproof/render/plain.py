@@ -1,9 +1,9 @@
 """Text from plans, repositories and models, made safe to print."""
 
-import re
+from planproof.repo.patterns import lazy_pattern
 
 # Controls (so no escape sequence can start), marks that reorder or break a line, and halves of characters.
-UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+UNSAFE = lazy_pattern("[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def plain(text: str) -> str:
