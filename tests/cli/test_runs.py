@@ -1,6 +1,7 @@
 """Driving and managing runs with no terminal."""
 
 import json
+import shlex
 import signal
 import subprocess
 
@@ -160,3 +161,72 @@ def test_an_interrupt_prints_the_result_and_exits_130(library, project, cli):
         out, _ = process.communicate(timeout=50)
     assert (process.returncode, json.loads(out)["outcome"]) == (130, "interrupted")
     assert cli("resume").code == 0
+
+
+def test_the_command_that_is_offered_for_an_unsupported_finding_works(reviewed, cli):
+    invented = finding(evidence=[{"path": "library/loans.py", "quote": "return never_written()"}])
+    (offered,) = reviewed([when("review", review(invented))], *JSON).json["next"]
+    assert cli(*shlex.split(offered)[1:], *JSON).json["outcome"] == "approved"
+
+
+def test_apply_takes_the_newest_revision_that_can_be_written(library, reviewed, cli):
+    reviewed(fixed_once())
+    sound = reviewed(fixed_once(), "--again", *JSON).json["run"]
+    assert reviewed([*fixed_once()[:2], when("review", exit=1)], "--again").code == 3
+    assert sound in cli("apply").out and library.plan.read_text() == MENDED_PLAN
+
+
+@pytest.mark.parametrize(
+    ("rules", "word"),
+    [
+        ([when("review", review(questions=[question()]), round=1), *clean()], ("--answer", "Q1=1")),
+        (deadlocked(), ("--rule", "R1=planner")),
+    ],
+)
+def test_an_answer_or_a_ruling_finds_the_run_that_waits_for_it(library, reviewed, cli, rules, word):
+    waiting = reviewed(rules, *JSON).json["run"]
+    assert cli("review", library.project.write("other.md", PLAN), "--agent", "cmd:no-such-program").code == 3
+    ran = cli("resume", *word, *JSON)
+    assert (ran.json["run"], ran.json["outcome"]) == (waiting, "approved")
+
+
+def test_resume_names_its_run_and_an_edited_plan_before_it_spends(library, reviewed, cli):
+    name = reviewed([when("review", exit=1)], *JSON).json["run"]
+    library.plan.write_text(PLAN + "More.\n")
+    library.agent.play(*clean())
+    said = " ".join(cli("resume").err.split())
+    assert said.index(f"Resuming {name}") < said.index(f"{PLAN_NAME} has changed") < said.index("Round 1")
+
+
+def test_a_mistyped_side_is_not_taken_for_a_ruling(library, reviewed, cli):
+    reviewed(deadlocked())
+    ran = cli("resume", "--rule", "R1=planer")
+    assert (ran.code, len(library.agent.requests())) == (2, 5) and "R1=planner" in ran.err
+
+
+def test_accepting_what_no_reviewer_saw_says_so(reviewed, cli):
+    reviewed([when("review", exit=1)])
+    assert "No reviewer has seen it" in cli("resume", "--accept", *JSON).json["message"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "name"),
+    [((), "docs/plans/renew-2.md"), (("--out", "docs"), "docs/renew.md"), (("--out", "new/"), "new/renew.md")],
+)
+def test_a_draft_goes_where_it_was_announced_to_and_can_be_previewed(library, cli, flags, name):
+    library.agent.play(when("draft", {"markdown": PLAN}), *clean())
+    ran = cli(
+        "plan",
+        "Renew",
+        "--agent",
+        library.agent.spec,
+        "--preset",
+        "standard",
+        "--planners",
+        "1",
+        "--no-clarify",
+        "--no-write",
+        *flags,
+    )
+    assert f"Target: {name} " in ran.err and STEP in cli("apply", "--dry-run").out
+    assert (cli("apply").code, library.project.read(name)) == (0, PLAN)

@@ -20,7 +20,7 @@ from support.scripted import (
 )
 
 from planproof import PlanproofError, resume
-from planproof.api.managing import undo
+from planproof.api.managing import dismiss, undo
 from planproof.review import code
 
 FILE = "library/loans.py"
@@ -312,3 +312,14 @@ def test_code_is_held_against_the_plan_as_the_user_has_edited_it(desk, changed):
     assert "I have edited the plan" in desk.prompt("review")
     desk.plan.write_text(PLAN.replace("[ ]", "[x]"))
     assert (resume().outcome, len(desk.calls())) == ("approved", 2)
+
+
+def test_a_dismissal_holds_while_the_change_grows_and_not_for_the_next_one(desk, changed):
+    desk.play(FOUND)
+    desk.review_code()
+    dismiss("R1", "The desk handles that day.")
+    desk.project.write("library/fines.py", "FINE = 1\n")
+    assert statuses(desk.review_code()) == {"R1": "dismissed"}
+    desk.project.commit()
+    changed.write_text(LOANS)
+    assert statuses(desk.review_code()) == {"R1": "open"}

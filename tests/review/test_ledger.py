@@ -7,6 +7,7 @@ from support.scripted import (
     PLAN,
     PLAN_NAME,
     STEP,
+    ScriptedAgent,
     edit,
     finding,
     fixed_once,
@@ -154,3 +155,9 @@ def test_fewer_than_half_of_the_lenses_is_a_failure_that_keeps_the_rest(desk):
     assert (ending(result), "out of memory" in result.message) == (("failed", "error", 3), True)
     desk.play(when("review", review()))
     assert (planproof.resume().outcome, len(desk.requests("review", lens="risk"))) == ("approved", 1)
+
+
+def test_two_agents_with_one_lens_report_one_finding(desk, tmp_path):
+    other = ScriptedAgent(tmp_path / "other").play(when("review", review(finding("No test covers a loan's last day"))))
+    desk.play(when("review", review(finding())))
+    assert statuses(desk.review(review_with=[desk.agent.spec, other.spec], rounds=1)) == {"R1": "open"}

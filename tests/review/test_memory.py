@@ -2,7 +2,18 @@ import shutil
 
 import pytest
 from support.desk import statuses
-from support.scripted import MENDED_PLAN, PLAN, PLAN_NAME, clean, deadlocked, finding, fixed_once, review, when
+from support.scripted import (
+    MENDED_PLAN,
+    PLAN,
+    PLAN_NAME,
+    clean,
+    deadlocked,
+    finding,
+    fixed_once,
+    question,
+    review,
+    when,
+)
 
 from planproof import PlanproofError, resume
 from planproof.api.managing import apply, dismiss, status
@@ -164,3 +175,38 @@ def test_more_rounds_are_not_spent_on_a_plan_that_was_edited_since(desk):
     assert status().next == [f"planproof review {PLAN_NAME}"]
     with pytest.raises(PlanproofError, match="Review it again"):
         resume(more_rounds=1)
+
+
+TASKS = "docs/plans/tasks.md"
+
+
+def test_the_order_of_a_plans_files_is_no_change(desk):
+    desk.project.write(TASKS, "# Tasks\n\n- [ ] Tell the desk.\n")
+    desk.play(*fixed_once())
+    desk.review(PLAN_NAME, TASKS)
+    again = desk.review(TASKS, PLAN_NAME, write=True)
+    assert (again.remembered, again.exit_code, desk.plan.read_text()) == (True, 0, MENDED_PLAN)
+
+
+def test_the_books_carry_over_to_a_plan_that_has_gained_a_file(desk):
+    desk.play(when("review", review(finding())))
+    desk.review(rounds=1)
+    dismiss("R1", "The desk handles that day.")
+    desk.project.write(TASKS, "# Tasks\n\n- [ ] Tell the desk.\n")
+    assert statuses(desk.review(TASKS, PLAN_NAME, rounds=1)) == {"R1": "dismissed"}
+
+
+@pytest.mark.parametrize(
+    ("text", "carried"),
+    [
+        (PLAN.replace("Let readers renew a loan", "Renewals"), True),
+        (PLAN[: PLAN.index("## Steps")] + "## How\n" + "All in other words, and many more of them. " * 20, True),
+        ("# Print the opening hours\n\n## Goal\nVisitors see when to come.\n\n## Steps\n- [ ] Hang a sign.\n", False),
+    ],
+)
+def test_a_file_that_now_holds_another_plan_is_not_bound_by_the_last_one(desk, text, carried):
+    desk.play(when("review", review(finding(), questions=[question()])))
+    resume(desk.review(rounds=1).run, answers={"Q1": "Only on Tuesdays"})
+    desk.plan.write_text(text)
+    desk.play(*clean())
+    assert bool(desk.review(rounds=1).findings) == ("Only on Tuesdays" in desk.prompt("review")) == carried

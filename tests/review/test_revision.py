@@ -135,3 +135,14 @@ def test_a_plan_on_standard_input_is_revised_in_the_run(desk):
     result = desk.review("-", stdin_text=PLAN, write=True)
     assert (result.outcome, result.exit_code, desk.project.git("status", "--porcelain")) == ("approved", 1, "")
     assert (desk.root / result.final_plans[0]).read_text() == MENDED_PLAN
+
+
+def test_an_undo_that_leaves_one_file_names_the_other_that_it_put_back(desk):
+    tasks = desk.project.write("docs/plans/tasks.md", "# Tasks\n\n- [ ] Tell the desk.\n")
+    desk.play(FOUND, when("revise", revision(edit(), edit("Tell the desk.", "Tell everyone."))), CONFIRMED)
+    result = desk.review("docs/plans", write=True)
+    assert f"Wrote {PLAN_NAME}, docs/plans/tasks.md; `planproof undo`" in result.message
+    tasks.write_text("# Mine\n")
+    with pytest.raises(PlanproofError, match=f"tasks.md changed.*Put back: {PLAN_NAME}"):
+        undo()
+    assert desk.plan.read_text() == PLAN

@@ -89,3 +89,12 @@ def test_planproof_does_not_start_itself(desk, monkeypatch):
     monkeypatch.setenv("PLANPROOF_ACTIVE", "1")
     with pytest.raises(PlanproofError, match="may not start"):
         desk.review()
+
+
+def test_a_reviews_own_report_is_no_plan(desk):
+    desk.play(*clean())
+    desk.review(preset="team")
+    report = "docs/plans/renew-review.html"
+    assert desk.review(report, PLAN_NAME).targets == [PLAN_NAME]
+    with pytest.raises(PlanproofError, match="report of a review"):
+        desk.review(report)

@@ -57,6 +57,12 @@ def write_report(run: RunName = None, *, repo: PathLike = None, state_dir: PathL
     return path
 
 
+def run_to_apply(*, repo: PathLike = None, state_dir: PathLike = None) -> str:
+    """The newest run whose revision can be written now, or else the newest."""
+    place = Place(repo, {"state_dir": state_dir})
+    return place.find(None, lambda each: each.unapplied and _record(place, each.run).result.unapplied)
+
+
 def apply(
     run: RunName = None, *, repo: PathLike = None, state_dir: PathLike = None, only: Sequence[int] | None = None
 ) -> Result:
@@ -66,7 +72,7 @@ def apply(
     from planproof.api.writing import write_plans
 
     place = Place(repo, {"state_dir": state_dir})
-    with place.holding(place.find(run, lambda each: each.unapplied)) as held:
+    with place.holding(place.find(run or run_to_apply(repo=repo, state_dir=state_dir))) as held:
         state, name = held.state, held.folder.name
         if state.on_code or not state.plans or not (state.edits or state.start.request or state.options.review_block):
             raise PlanproofError(f"run {name} has no revised plan to write. `planproof list` shows the others.")
@@ -85,11 +91,14 @@ def undo(run: RunName = None, *, repo: PathLike = None, state_dir: PathLike = No
 
     place = Place(repo, {"state_dir": state_dir})
     with place.holding(place.find(run, lambda each: each.can_undo)) as held:
+        written = dict.fromkeys(write.name for write in [*held.state.writes, *held.state.pending])
         take_back(held)
         result = publish(held, place.where)
-        if kept := ", ".join(dict.fromkeys(write.name for write in held.state.writes)):
+        if kept := dict.fromkeys(write.name for write in held.state.writes):
+            restored = ", ".join(name for name in written if name not in kept)
             raise ChangedMeanwhile(
-                f"{kept} changed since it was written, and is left alone. Its original: {held.shown('original')}."
+                f"{', '.join(kept)} changed since it was written, and is left alone. "
+                f"Its original: {held.shown('original')}.{f' Put back: {restored}.' if restored else ''}"
             )
         return result.model_copy(update={"exit_code": 0})
 

@@ -80,6 +80,8 @@ def record_of(run: Run, *, running: bool = False, where: Sequence[str] = (), wri
     if trusted and state.on_code and result.outcome == "approved" and Snapshot.of(run).changed_since(state.files):
         result.message += " The code has changed since."
         result.exit_code, result.next = 1, [shlex.join(["planproof", "resume", result.run, *where])]
+    if result.written and not (written or running):
+        result.message += _what_was_written(state)
     if not trusted:
         result.notes.append("This run was not made here. It can be read, and approves nothing.")
         result.exit_code, result.next = result.exit_code or 1, []
@@ -196,6 +198,12 @@ def _tell_of_files(run: Run, result: Result, behind: list[PlanFile], where: list
         result.unapplied = True
         result.message += " The revision is not in your file yet: `planproof apply` writes it."
         result.next.insert(0 if passed else len(result.next), shlex.join(["planproof", "apply", result.run, *where]))
+
+
+def _what_was_written(state: State) -> str:
+    names = list(dict.fromkeys(write.name for write in state.writes))
+    shown = ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")
+    return f" Wrote {shown}; `planproof undo` takes that back."
 
 
 def _versions(state: State) -> list[FileVersions]:

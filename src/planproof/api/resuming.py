@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ from planproof.review.code import Snapshot
 from planproof.review.events import Change, PlanFile, Resumed, Stopped
 from planproof.review.ledger import is_deadlocked
 from planproof.review.model import USER
-from planproof.review.progress import Listener, PhaseEnded
+from planproof.review.progress import Announced, Listener, PhaseEnded
 from planproof.review.result import Result
 from planproof.review.rules import Step, next_step
 from planproof.review.run import Run
@@ -29,6 +30,7 @@ CHANGEABLE = frozenset({
     "agent", "plan_with", "review_with", "timeout", "effort", "max_cost", "max_calls", "jobs", "write", "respawn",
     "baseline", "rescan", "allow_run", "allow_web", "mcp_config", "state_dir",
 })  # fmt: skip
+_SIDES = ("planner", "reviewer")
 _ENDED = ("approved", "checked", "accepted", "abandoned")
 
 
@@ -59,7 +61,7 @@ def resume(
     if (accept and abandon) or more_rounds < 0:
         raise PlanproofError("give either --accept or --abandon, and no negative --more-rounds.")
     place = Place(repo, settings)
-    name = place.find(run, _can_go_on(place.runs()))
+    name = place.find(run, _can_go_on(place.runs(), answers or {}, rulings or {}))
     with place.holding(name) as held:
         held.listener = on_event
         state = held.state
@@ -77,6 +79,7 @@ def resume(
             return publish(held, place.where)
         if not _hear(held, said):
             return publish(held, place.where)
+        _announce(held, named=run is not None)
         if not background:
             drive(held, cancel)
             while (
@@ -88,10 +91,28 @@ def resume(
     return detach(place, name, *(["--wait"] if wait else []))
 
 
-def _can_go_on(runs: list[Listed]) -> Callable[[Listed], bool]:
+def _can_go_on(runs: list[Listed], answers: Mapping[str, str], rulings: Mapping[str, str]) -> Callable[[Listed], bool]:
     """A run that a later one on the same target has taken the place of is resumed only by name."""
-    newest = {(run.mode, *run.targets): run.run for run in reversed(runs)}.values()
-    return lambda run: run.run in newest and run.outcome not in (*_ENDED, "running")
+    newest = {(run.mode, *sorted(run.targets)): run.run for run in reversed(runs)}.values()
+    return lambda run: (
+        run.run in newest
+        and run.outcome not in (*_ENDED, "running")
+        and (not answers or run.outcome == "needs_input")
+        and (not rulings or (bool(run.open) and {key.upper() for key in rulings} <= set(run.findings)))
+    )
+
+
+def _announce(run: Run, *, named: bool) -> None:
+    """What the user should know before more is spent."""
+    state = run.state
+    lines = [] if named else [f"Resuming {run.folder.name}: {state.start.title}"]
+    if edited := [plan.name for plan in state.plans if not state.on_code and was_edited(run, plan)]:
+        lines.append(
+            f"{', '.join(edited)} has changed since the run began. The run goes on with its own text, "
+            "and will not write over yours; `planproof review` starts from yours."
+        )
+    if lines and isinstance(next_step(state), Step):
+        run.tell(Announced(run.folder.name, tuple(lines)))
 
 
 def _refuse_what_cannot_help(run: Run, said: Resumed) -> None:
@@ -183,6 +204,8 @@ def _rule(run: Run, rulings: Mapping[str, str], more_rounds: int) -> list[Change
             raise PlanproofError(f"{key} is no open finding of this run. The open ones: {still_open}.")
         if not (text := ruling.strip()):
             raise PlanproofError(f"the ruling on {key} is empty. Give planner, reviewer, or what the plan must say.")
+        if (side := get_close_matches(text.lower(), _SIDES, 1, 0.75)) and text.lower() not in _SIDES:
+            raise PlanproofError(f"{text!r} would bind the planner word for word. Did you mean {key}={side[0]}?")
         if text.lower() == "planner":
             ledger.enter(finding, USER, "dismissed", "The planner is right.", status="dismissed")
         else:

@@ -10,7 +10,7 @@ from typing import Any
 from planproof.api.casting import Cast, cast_for
 from planproof.api.driving import announce, detach, drive, refuse_to_nest, settle
 from planproof.api.finding import claude_plans_folder
-from planproof.api.memory import carry_over, standing_approval
+from planproof.api.memory import carry_dismissals, carry_over, has_same_files, standing_approval
 from planproof.api.place import PathLike, Place
 from planproof.api.records import record_of
 from planproof.api.resuming import resume
@@ -28,6 +28,7 @@ from planproof.review.progress import Listener
 from planproof.review.result import Result
 from planproof.review.run import Run, documents_of
 from planproof.review.state import GOAL
+from planproof.review.steps.draft import free_name
 from planproof.runs.store import slug
 
 __all__ = ["plan", "resume", "review"]
@@ -85,7 +86,7 @@ def review(
     )
     if not (again or cast.failure) and (earlier := standing_approval(place, start)):
         return _repeat(place, earlier, start)
-    carry_over(place, start)
+    (carry_dismissals if on_code else carry_over)(place, start)
     _settle_goal(start)
     return _launch(place, start, cast, background, on_event, cancel)
 
@@ -132,7 +133,7 @@ def plan(
 
 
 def _repeat(place: Place, earlier: Run, start: Started) -> Result:
-    name, is_revised = earlier.folder.name, earlier.state.plans == start.plans and bool(earlier.state.edits)
+    name, is_revised = earlier.folder.name, has_same_files(earlier.state, start) and bool(earlier.state.edits)
     if is_revised and start.options.write and start.mode == "plan":
         with place.holding(name) as earlier:
             write_plans(earlier)
@@ -179,18 +180,19 @@ def _settle_goal(start: Started) -> None:
 
 
 def _destination(place: Place, title: str) -> str:
-    if out := place.path_setting("out"):
+    out = place.path_setting("out")
+    if out and not (out.is_dir() or place.settings.get("out").endswith(("/", os.sep))):
         if os.path.lexists(out):
             raise PlanproofError(f"{out} exists, and a draft never goes over a file. Give --out a new name.")
         if out.suffix.lower() in (".html", ".htm"):
             raise PlanproofError(f"a drafted plan is Markdown, so it cannot be {out.name}. Give --out a .md name.")
         return place.name_of(out)
     usual = place.root / "docs/plans"
-    folder = place.path_setting("dir") or claude_plans_folder(place)
+    folder = out or place.path_setting("dir") or claude_plans_folder(place)
     folder = folder or (usual if usual.is_dir() else place.root / ".claude/plans")
     if folder.is_relative_to(place.root) and not folder.resolve().is_relative_to(place.root):
         raise PlanproofError(f"{folder} is a link that leaves the repository. Say where the plan goes with --out.")
-    return place.name_of(folder / f"{slug(title)}.md")
+    return free_name(place.root, place.name_of(folder / f"{slug(title)}.md"))
 
 
 def _launch(

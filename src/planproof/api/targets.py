@@ -11,7 +11,7 @@ from planproof.api.place import Place
 from planproof.document import decode, is_plan_name, parse, read_source
 from planproof.errors import PlanproofError
 from planproof.repo.changes import list_changes, merge_base
-from planproof.review.code import code_changes
+from planproof.review.code import code_changes, is_report
 from planproof.review.events import PlanFile
 from planproof.review.model import Mode
 
@@ -120,6 +120,9 @@ class Chooser:
             if not (inside := plans_in(self.place, path) if path.is_dir() else [path]):
                 raise PlanproofError(f"{path} holds no plan. Name a Markdown or HTML plan, or source files.")
             files += inside
+        reports = [path for path in files if str(path) != "-" and is_report(path)]  # a glob such as plan* takes them in
+        if reports and not (files := [path for path in files if path not in reports]):
+            raise PlanproofError(f"{reports[0]} is the report of a review. Name the plan itself.")
         if len(files) > _MOST_FILES:
             raise PlanproofError(f"{len(files)} files would be reviewed as one plan. Name the one that you mean.")
         return list({plan.name: plan for plan in map(self._plan, files)}.values())

@@ -35,9 +35,9 @@ def command(run: str | None, only: list[int] | None, dry_run: bool, format: str,
     RUN is by default the newest run with a revision that was not written. A plan that changed since the run is left
     alone. `undo` takes the revision back.
     """
-    from planproof.api.managing import apply, list_runs, load_record
+    from planproof.api.managing import apply, load_record, run_to_apply
 
-    record = load_record(run or next((it.run for it in list_runs(**place) if it.unapplied), None), **place)
+    record = load_record(run or run_to_apply(**place), **place)
     if dry_run:
         _preview(record, only, format)
         return
@@ -66,5 +66,7 @@ def _preview(record: "Record", only: list[int] | None, format: str) -> None:
         emit_json(result.model_copy(update={"edits": edits}).to_json())
         return
     say(f"Run {result.run}", stream=sys.stdout, style="bold")
+    if record.request and only is None:  # all of a drafted plan is new to the user
+        edits, record = [], record.model_copy(update={"files": [record.files[0].model_copy(update={"original": ""})]})
     for diff in [render_diff(edit, **look(sys.stdout)) for edit in edits] or [render_diff(record, **look(sys.stdout))]:
         emit(f"\n{diff}")

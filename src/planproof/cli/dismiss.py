@@ -16,8 +16,8 @@ from planproof.cli.screen import say
 def command(id: str, run: str | None, reason: str, format: str, **place: Any) -> None:
     """Overrule a finding, such as R2.
 
-    The finding stops standing in the way, in this run and in later reviews of the same plan. RUN is by default the
-    newest run that has the finding.
+    The finding stops standing in the way, in this run and in later reviews of the same plan or change. RUN is by
+    default the newest run that has the finding.
     """
     from planproof.api.managing import dismiss
 

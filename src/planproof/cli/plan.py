@@ -17,7 +17,7 @@ from planproof.cli.options import flag
 @options.swap
 @options.limits
 @flag(
-    "Writing", "--out", "FILE", "Where the plan goes. Default: the plans folder. Never over a file.", type=click.Path()
+    "Writing", "--out", "FILE", "A new file, or a folder, for the plan. Default: the plans folder.", type=click.Path()
 )
 @flag("Writing", "--write/--no-write", None, "Write the plan, or keep it in the run. Default: write.")
 @options.permissions

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from planproof.document import is_plan_name
@@ -40,9 +41,18 @@ def code_changes(repo: Repo, changes: Sequence[Change], plans: Iterable[str], fo
     ]
 
 
+def is_report(path: Path) -> bool:
+    """Whether it is the page that a review wrote beside its plan."""
+    if not (path.name.endswith("-review.html") and path.is_file()) or path.is_symlink():
+        return False
+    with suppress(OSError), path.open("rb") as file:
+        return REPORT_MARK in file.read(2000)
+    return False
+
+
 def _is_plan(repo: Repo, path: str, folders: Sequence[str]) -> bool:
     name = PurePosixPath(path)
-    if path.endswith("-review.html") and REPORT_MARK in (repo.read_bytes(path) or b"")[:2000]:
+    if is_report(repo.root / path):
         return True
     words = name.stem.lower().replace("_", "-").replace(".", "-").split("-")
     by_name = name.suffix == ".md" and ("plan" in words or "plans" in name.parts or words == ["tasks"])

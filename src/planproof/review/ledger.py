@@ -64,6 +64,7 @@ class Ledger:
         self.changes: list[Change] = []
         self._earlier = set(findings)
         self._held: set[str] = set()  # a reviewer stood by these in this round, so no other can close them
+        self._listed: set[tuple[str, str]] = set()  # which seat has reported which finding in this round
 
     def open(self) -> list[Finding]:
         return [finding for finding in self.findings.values() if finding.status == "open"]
@@ -83,18 +84,20 @@ class Ledger:
         self.findings[finding.id] = finding.model_copy(update={**now, "history": [*finding.history, entry]})
         self.changes.append(Change(finding=finding.model_copy(update={**now, "history": []}), entry=entry))
 
-    def report(self, new: Finding, *, late: str | None = None, cold: bool = False) -> None:
+    def report(self, new: Finding, *, seat: str | None = None, late: str | None = None, cold: bool = False) -> None:
         """Enter a reviewer's finding, or join it to the one that it repeats.
 
+        `seat` tells reviewers with the same lens apart.
         `late` says why a new one of this weight no longer gates. `cold` is the fresh reviewer, whose smaller points
         never gate and whose word against a settled point goes to the user.
         """
         by, supported = new.lenses[0], any(item.source for item in new.evidence)
         gating = new.severity in self.gates and not (cold and new.severity not in SERIOUS)
-        old = self._twin(new, by)
+        old = self._twin(new, seat or by)
+        key = old.id if old else next_id("S" if new.severity == "suggestion" else "R", self.findings)
+        self._listed.add((seat or by, key))
         if old is None:
             status = "unsupported" if not supported else "open"
-            key = next_id("S" if new.severity == "suggestion" else "R", self.findings)
             self.enter(new.model_copy(update={"id": key}), by, "raised", status=status, gating=gating)
             if supported and late:
                 self.enter(self.findings[key], CHECKER, "recorded", late, status="recorded")
@@ -177,7 +180,7 @@ class Ledger:
             if not finding.gating:
                 self.enter(finding, CHECKER, "recorded", "It does not gate, and was left.", status="recorded")
 
-    def _twin(self, new: Finding, by: str) -> Finding | None:
+    def _twin(self, new: Finding, seat: str) -> Finding | None:
         for old in self.findings.values():
             if old.fact:
                 continue
@@ -188,7 +191,8 @@ class Ledger:
             ):
                 return old
             # What one reviewer lists apart in one reply is apart.
-            if overlap and (old.id in self._earlier or by not in old.lenses) and same_point(new.title, old.title):
+            apart = old.id not in self._earlier and (seat, old.id) in self._listed
+            if overlap and not apart and same_point(new.title, old.title):
                 return old
         return None
 

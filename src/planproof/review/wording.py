@@ -113,7 +113,8 @@ def outcome_in_words(state: State, outcome: Outcome) -> str:
             )
             return f"The review could not be finished, and there is no verdict. {stopped.detail}{reset}"
         case "accepted":
-            return f"You took the {work} as it is, with {still_open}."
+            unseen = " No reviewer has seen it like this." if state.unseen or not state.round else ""
+            return f"You took the {work} as it is{f', with {still_open}' if state.gating else ''}.{unseen}"
         case "abandoned":
             return "You gave this run up."
         case "running":
@@ -134,7 +135,7 @@ def _why_unverified(state: State, stopped: on.Stopped) -> str:
     unsupported = [f.id for f in state.findings.values() if f.status == "unsupported" and f.severity == "blocking"]
     reasons = [
         f"no answer came from {', '.join(state.lost)}" if state.lost else "",
-        f"{', '.join(unsupported)} would block, but has no true evidence" if unsupported else "",
+        f"no true evidence backs {', '.join(unsupported)}, which would block" if unsupported else "",
         "some of the change was not read" if unread(state) else "",
     ]
     reason = "; ".join(filter(None, reasons)) or "the review was not completed"
@@ -181,5 +182,5 @@ def next_commands(state: State, outcome: Outcome, run: str, where: list[str]) ->
     commands = [["resume", run, *way] for way in ways]
     if stop == "incomplete":
         unsupported = [f.id for f in state.findings.values() if f.status == "unsupported" and f.severity == "blocking"]
-        commands += [["dismiss", key, "--run", run, "--reason", "why it is wrong"] for key in unsupported[:1]]
+        commands += [["dismiss", key, run, "--reason", "why it is wrong"] for key in unsupported[:1]]
     return [shlex.join(["planproof", *command, *where]) for command in commands]

@@ -15,6 +15,7 @@ from planproof.review.events import Checked, Revised
 from planproof.review.model import CHECKER, Edit, Evidence, Fact, Finding, Severity, StepStatus
 from planproof.review.run import Run, documents_of
 
+FAILING_TESTS = "tests"  # the fact behind that finding
 _TEST_OUTPUT = 3000  # characters of a failure that a finding keeps
 
 
@@ -146,7 +147,9 @@ async def _failing_tests(run: Run) -> list[Finding]:
     ending = f"did not end within {options.timeout:g} s" if done.timed_out else f"exited with {done.code}"
     quote = Evidence(quote=output or "(no output)", source="command")
     return [
-        _finding("tests", "The tests fail", "blocking", f"`{options.test_cmd}` {ending}.", "Make them pass.", quote)
+        _finding(
+            FAILING_TESTS, "The tests fail", "blocking", f"`{options.test_cmd}` {ending}.", "Make them pass.", quote
+        )
     ]
 
 

@@ -2,7 +2,7 @@
 
 import os
 from itertools import count, cycle, islice
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from planproof.review.brief import Brief
 from planproof.review.calls import Errand, ask_all, ask_one, failed
@@ -94,7 +94,12 @@ def _settle(run: Run, event: Drafted, text: str) -> Drafted:
 
 
 def _free_name(run: Run) -> str:
-    """Where the plan goes: never over a file, though one has appeared since the run began."""
-    out = PurePath(run.state.start.out or "plan.md")
+    """Where the plan goes, should a file have appeared there since the run began."""
+    return free_name(run.repo.root, run.state.start.out or "plan.md")
+
+
+def free_name(root: Path, wanted: str) -> str:
+    """A draft never goes over a file."""
+    out = PurePath(wanted)
     names = (out if number == 1 else out.with_stem(f"{out.stem}-{number}") for number in count(1))
-    return next(name.as_posix() for name in names if not os.path.lexists(run.repo.root / name))
+    return next(name.as_posix() for name in names if not os.path.lexists(root / name))

@@ -197,7 +197,7 @@ class _Round:
             self.quoted += sources.verify_all(_quotes(reply), outputs)
             for new in reply.findings:
                 finding = self._finding(seat, new, outputs)
-                self.ledger.report(finding, late=self._too_late(seat, finding), cold=self.kind == "fresh")
+                self.ledger.report(finding, seat=seat.id, late=self._too_late(seat, finding), cold=self.kind == "fresh")
             for update in reply.updates if self.kind != "fresh" else []:
                 evidence = true_ones(sources.verify_all(update.evidence, outputs))
                 updates.append((seat.lens.name, update.id, update.status, update.reason, evidence))
