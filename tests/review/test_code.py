@@ -323,3 +323,15 @@ def test_a_dismissal_holds_while_the_change_grows_and_not_for_the_next_one(desk,
     desk.project.commit()
     changed.write_text(LOANS)
     assert statuses(desk.review_code()) == {"R1": "open"}
+
+
+def test_an_approval_of_a_change_is_none_of_the_whole_file(desk, changed):
+    desk.play(*clean())
+    desk.review_code()
+    assert not desk.review_code(FILE).remembered
+
+
+def test_an_approval_covers_the_files_that_its_fixes_made(desk, changed):
+    desk.play(FOUND, when("revise", revision(edit("", "x = 1\n", op="create", path="second.py"))), CONFIRMED)
+    desk.review_code(fix=True)
+    assert desk.review_code(fix=True).remembered

@@ -132,6 +132,13 @@ class TestTeam:
         undo(), undo()
         assert (desk.plan.read_text(), desk.project.git("status", "--porcelain")) == (PLAN, "")
 
+    def test_what_the_user_wrote_in_the_block_survives_the_next_review(self, desk):
+        desk.play(*clean())
+        desk.review(preset="team")
+        desk.plan.write_text(mine := desk.plan.read_text().replace("- None.", "- Ask the desk first.", 1))
+        assert desk.review(preset="team").exit_code == desk.review(preset="team", again=True).exit_code == 0
+        assert desk.plan.read_text().startswith(mine) and desk.plan.read_text().count("Team Review (") == 2
+
     def test_a_second_round_confirms(self, desk):
         self.play(desk, verdict(True))
         assert desk.review(preset="team", rounds=2).exit_code == 0
@@ -189,6 +196,12 @@ class TestConverge:
         desk.play(when("review", review(finding(), IDEA)), when("revise", revision(S1="rejected")))
         result = desk.review(preset="converge", rounds=1)
         assert (result.outcome, statuses(result)) == ("revise", {"R1": "open", "S1": "recorded"})
+
+    def test_a_bad_edit_for_a_suggestion_does_not_stand_in_the_way(self, desk):
+        desk.play(when("review", review(IDEA)), when("revise", revision(edit("Words that it lacks", fixes=["S1"]))))
+        result = desk.review(preset="converge")
+        assert (ending(result), statuses(result)) == (("approved", "clean", 0), {"S1": "recorded"})
+        assert result.findings[0].history[-1].action == "accepted" and "No edit was made for S1" in result.notes[0]
 
     def test_only_high_risk_gets_a_cold_read_that_knows_no_debate(self, desk):
         desk.play(when("review", review(), lens="fresh"), *fixed_once())

@@ -67,8 +67,7 @@ def approval_holds(run: Run) -> bool:
 
 def carry_over(place: Place, start: Started) -> None:
     """Open a new run's books with the open findings, rulings and dismissals of the last run on the same plan."""
-    parts = [each for each in place.runs() if each.mode == "plan" and set() < set(each.targets) <= set(start.targets)]
-    run = next(earlier_runs(place, parts), None)
+    run = next(earlier_runs(place, _same_target(place, start)), None)
     if run is None or not _is_same_plan(run.state, start):
         return
     state = run.state
@@ -119,7 +118,10 @@ def approved_plan_for(place: Place, changed: Sequence[str]) -> State | None:
 
 
 def _same_target(place: Place, start: Started) -> list[Listed]:
-    return [each for each in place.runs() if (each.mode, set(each.targets)) == (start.mode, set(start.targets))]
+    """A plan may have gained a file since, and so may a change, by its own fixes."""
+    return [
+        each for each in place.runs() if each.mode == start.mode and set() < set(each.targets) <= set(start.targets)
+    ]
 
 
 def _fingerprints(texts: dict[str, str]) -> dict[str, str]:
@@ -129,7 +131,7 @@ def _fingerprints(texts: dict[str, str]) -> dict[str, str]:
 def _terms(state: State) -> object:
     """All that an approval is bound to, but for the text and the files."""
     options = state.options.model_dump(exclude=_NO_BEARING)
-    return options, state.planner, state.reviewers, state.panel.lenses, state.start.base
+    return options, state.planner, state.reviewers, state.panel.lenses, state.start.base, {*state.start.whole_files}
 
 
 def _as_they_stand(state: State, start: Started) -> Iterator[Finding]:

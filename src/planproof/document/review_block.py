@@ -14,7 +14,10 @@ CODE_SPAN = re.compile(r"(?<!`)`([^`<>]+)`(?!`)")
 
 
 def with_review_block(document: Document, title: str, parts: Parts) -> str:
-    """The plan with a block of (heading, plain-text bullets) at its end, in the place of any earlier one."""
+    """The plan with a block of (heading, plain-text bullets) at its end, in the place of any earlier one.
+
+    An earlier one that the user has written in is part of the plan, and stays.
+    """
     text = document.text
     parts = [(heading, bullets) for heading, bullets in parts if bullets]
     summary = f"<summary>{html.escape(_line(title), quote=False)}</summary>"
@@ -23,7 +26,7 @@ def with_review_block(document: Document, title: str, parts: Parts) -> str:
     else:
         body = f"\n<details>\n{summary}\n\n{_markdown(parts)}</details>\n"
     block = with_newlines(f"\n{sealed(body)}\n", newline_of(text))
-    if earlier := find_review_block(text):
+    if (earlier := find_review_block(text)) and earlier[2]:
         text = text[: earlier[0]] + text[earlier[1] :]
     at = len(text)
     if document.kind == "html":

@@ -42,8 +42,10 @@ class _Revising:
 
     async def hold(self) -> Revised:
         reply, heard = await ask_one(self.run, self._errand())
-        if heard.faults:
+        if heard.faults and any(finding.gating for finding in self.agenda.values()):
             return Revised(faults=heard.faults)
+        if heard.faults:
+            return self._without_edits(reply, heard.faults)
         event, ledger = self._work_out(reply), self.run.ledger()
         edited = {key for edit in event.edits for key in edit.fixes}
         decisions = {decision.id: decision for decision in reply.decisions}
@@ -61,6 +63,15 @@ class _Revising:
             for key, finding in self.agenda.items()
         )
         return event
+
+    def _without_edits(self, reply: Revision, faults: Sequence[str]) -> Revised:
+        """What does not gate must not hold the run up either: the decisions stand, and all of it stays on record."""
+        ledger, decisions = self.run.ledger(), {decision.id: decision for decision in reply.decisions}
+        for key in filter(decisions.get, self.agenda):
+            ledger.decide(key, decisions[key].decision, decisions[key].reason, [], edited=False)
+        ledger.record_minor()
+        note = f"No edit was made for {', '.join(self.agenda)}: the planner's reply was refused twice. {faults[0]}"
+        return Revised(changes=ledger.changes, notes=[note])
 
     def _errand(self) -> Errand[Revision]:
         state, brief = self.state, self.brief
