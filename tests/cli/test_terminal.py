@@ -202,3 +202,11 @@ def test_delete_confirms_and_report_opens_a_browser(library, project, cli, termi
     assert terminal("delete", "1").see("never applied").see("Delete 1 run?").type().finish() == 1
     assert terminal("delete", "1").see("Delete 1 run?").type("y").finish() == 0
     assert cli("list", "--format", "json").json["runs"] == []
+
+
+def test_a_plan_that_is_edited_while_the_diff_is_shown_is_to_be_reviewed_again(library, terminal):
+    library.agent.play(*fixed_once())
+    screen = terminal(*library.review_args()).see("Write it?")
+    library.plan.write_text(PLAN + "More.\n")
+    assert screen.type("yes").finish() == 1
+    assert "Next: planproof review" in screen.text and library.plan.read_text() == PLAN + "More.\n"

@@ -166,3 +166,10 @@ def test_a_host_that_reviews_itself_is_said_to(desk):
     result = resume(self_reviewed=True)
     assert (result.outcome, result.independent) == ("approved", False)
     assert "not independent" in result.not_checked[-1]
+
+
+@pytest.mark.parametrize(("role", "flag"), [("review", "--review-with"), ("revise", "--plan-with")])
+def test_where_the_sides_are_apart_only_the_one_that_failed_is_to_be_replaced(desk, role, flag):
+    desk.play(when(role, exit=1), *fixed_once())
+    result = desk.review(preset="cross", baseline=False, review_with=[f"{desk.agent.spec} another"])
+    assert result.next[-1] == f"planproof resume {result.run} {flag} SPEC"

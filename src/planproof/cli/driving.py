@@ -77,9 +77,8 @@ class Driver:
             return result
         try:
             managing.apply(result.run, only=only, **self.place)
-        except PlanproofError as error:  # the result must still be shown, and it names `apply`
+        except PlanproofError as error:  # the result must still be shown, and it says what to do now
             say(str(error), style="red")
-            return result
         return managing.status(result.run, **self.place)  # the exit code is the review's, not the write's
 
 

@@ -9,12 +9,11 @@ from planproof.cli.asking import ask_text, choose
 from planproof.cli.screen import emit, look, say
 from planproof.errors import PlanproofError
 from planproof.render.terminal import render_disputes
-from planproof.review.model import Question
+from planproof.review.model import PLANNER_ROLES, Question
 from planproof.review.result import Dispute, Result
 
 Reply = dict[str, Any] | None
 
-PLANNER_ROLES = ("revise", "draft", "judge", "baseline", "clarify")
 MORE_ROUNDS = 2
 
 

@@ -18,6 +18,7 @@ Action = Literal[
 
 SEVERITIES: tuple[Severity, ...] = ("blocking", "important", "nit", "suggestion")
 SERIOUS: tuple[Severity, ...] = ("blocking", "important")
+PLANNER_ROLES: tuple[Role, ...] = ("revise", "draft", "judge", "baseline", "clarify")
 
 # Who acts on a finding, besides the lenses.
 CHECKER, PLANNER, USER, VERIFIER, FRESH = "checker", "planner", "user", "verifier", "fresh"

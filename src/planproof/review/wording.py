@@ -7,7 +7,7 @@ from datetime import datetime
 
 from planproof.review import events as on
 from planproof.review.ledger import is_deadlocked
-from planproof.review.model import SEVERITIES
+from planproof.review.model import PLANNER_ROLES, SEVERITIES
 from planproof.review.result import Outcome
 from planproof.review.rules import next_step, unread
 from planproof.review.state import State
@@ -170,7 +170,7 @@ def next_commands(state: State, outcome: Outcome, run: str, where: list[str]) ->
             else ["--max-cost", f"{2 * sum(call.usage.cost_usd or 0 for call in state.calls) + 1:.2f}"]
         ]
     elif outcome == "failed":
-        ways = [["--wait"], []] if state.stopped and state.stopped.retry_at else [[], ["--agent", "SPEC"]]
+        ways = [["--wait"], []] if state.stopped and state.stopped.retry_at else [[], [_agent_flag(state), "SPEC"]]
     elif stop == "conversation_lost":
         ways = [["--respawn"]]
     elif stop == "needs_fix":
@@ -184,3 +184,11 @@ def next_commands(state: State, outcome: Outcome, run: str, where: list[str]) ->
         unsupported = [f.id for f in state.findings.values() if f.status == "unsupported" and f.severity == "blocking"]
         commands += [["dismiss", key, run, "--reason", "why it is wrong"] for key in unsupported[:1]]
     return [shlex.join(["planproof", *command, *where]) for command in commands]
+
+
+def _agent_flag(state: State) -> str:
+    """The flag that replaces the agent that failed. `--agent` would give both sides to one."""
+    if not state.options.two_vendors and state.reviewers in ([], [state.planner]):
+        return "--agent"
+    role = state.stopped.failed_role if state.stopped else None
+    return "--plan-with" if role in PLANNER_ROLES else "--review-with"
