@@ -32,7 +32,7 @@ class Order(Model):
     + "\n" * 80
     + "def empty_cart(cart):\n    cart.lines.clear()\n",
     "shop/tax.py": "def apply_tax(amount, rate):\n    return amount * rate\n\n\n"
-    "def round_cents(amount):\n    return amount\n",
+    "def round_cents(amount):\n    return amount\n\n\nRETRY_AFTER = timedelta(seconds=90)\n",
     "shop/views.py": "from shop.tax import apply_tax, round_cents\n\n# round_cents\nprint(apply_tax(1, 2))\n",
     "shop/mail.ex": "def send_receipt(order), do: order\n",
     "tests/test_tax.py": "def test_it():\n    apply_tax(1, 1)\n",
@@ -92,6 +92,14 @@ FALSE = [
     ("In `shop/tax.py`, replace:\n\n```python\nreturn amount * tax_rate\n```", "quote warning", "shop/tax.py:2"),
     ("`shop/tax.py`:\n\n```diff\n-    return amount * percent\n+    return 0\n```", "quote warning", "shop/tax.py:2"),
     ("`shop/cart.py` currently does `self.lines.append(Row(sku))`.", "quote warning", "shop/cart.py:10"),
+    ("Log it right after the `merge_carts()` call.", "symbol warning", "nowhere in the code"),
+    ("Checkout still calls `merge_carts()`.", "symbol warning", "nowhere in the code"),
+    ("`Cart.subtotal` stays as it is.", "symbol warning", "has no subtotal"),
+    ("It uses `apply_tax`, which `shop/cart.py` defines.", "symbol warning", "shop/tax.py:1"),
+    ("Give `Cart` a `total()` method.", "symbol warning", "already defined at shop/cart.py:12"),
+    ("`RETRY_AFTER` is 45 seconds.", "value warning", "timedelta(seconds=90)"),
+    ("`Cart` itself never calls `Line()`.", "negative warning", "shop/cart.py:10"),
+    ("Replace `self.lines.append(Row(sku, 1))` with a call of the store.", "quote warning", "shop/cart.py:10"),
 ]
 
 TRUE = [
@@ -100,6 +108,7 @@ TRUE = [
     "The existing `Cart.add_item(sku, quantity)` does it.",
     "`MAX_ITEMS` is currently 20.",
     "`TIMEOUT_MS` is currently 30 seconds.",
+    "`RETRY_AFTER` is 90 seconds.",
     "Nothing calls `round_cents`.",
     "There is no `merge_carts` helper yet.",
     "Current code in `shop/tax.py`:\n\n```python\ndef apply_tax(amount,rate):  # as it is\n    ...\n```",
@@ -115,6 +124,8 @@ TRAPS = [
     "Reuse an existing helper such as `merge_carts`, if there is one.",
     "The page shows `Order.objects`.",
     "Use `json.load_all` there.",
+    "Add a `round_cents()` helper to `shop/tax.py` if it is missing.",
+    "The page shows `vendor.Cart.subtotal`.",
     "Add `round_cents` tests to `shop/tax.py`.",
     "Change `apply_tax(amount, rate, country)` to take the country.",
     "Call the existing `apply_tax(order.net, order.rate)` from `shop/views.py`.",

@@ -31,7 +31,7 @@ def check(context: Context) -> Iterator[Claim]:
 
 def _is_added(name: Name) -> bool:
     """Whether the name itself is what is added, unlike in "add `parse` tests"."""
-    if not stance.is_defined_here(name):
+    if not (stance.is_defined_here(name) or stance.is_wanted(name)):
         return False
     follows = (
         r"\s*(?:[a-z]+ )??(?:<noun>\s*(?!(?:tests?|calls?)\b)|$|[(（,，.。:：—–到]|(?:to|in|on|that|which|with)\b)"
@@ -44,6 +44,8 @@ def _is_added(name: Name) -> bool:
 
 def _in_the_way(names: PlanNames, name: Name) -> Definition | None:
     if not names.near_home(name.word) or stance.in_doubt(name) or says("undo", name.left + name.right[:30]):
+        return None
+    if Phrase("<unless_there>").search(name.right):
         return None
     if re.search(r"[\"'{]|\b\d", name.arguments or ""):
         return None  # a call or a case to add, not a definition
@@ -60,10 +62,16 @@ def _in_the_way(names: PlanNames, name: Name) -> Definition | None:
 
 
 def _named_owner(names: PlanNames, name: Name) -> str | None:
-    """The type in "add `name` to `Type`"."""
-    found = Phrase(r"\s*(?:[a-z]+ )??(?:<noun>)?\s*(?:(?:to|on) (?:the )?|到\s*)`").match(name.right)
-    at = name.group[-1].excerpt.to + 1 + found.end() if found else None
-    return next((other.word for other in names.by_sentence[name.sentence] if other.excerpt.at == at), None)
+    """The type in "add `name` to `Type`" and "on `Type`, add `name`"."""
+    beside = names.by_sentence[name.sentence]
+    if found := Phrase(r"\s*(?:[a-z]+ )??(?:<noun>)?\s*(?:(?:to|on|in) (?:the )?|到\s*)`").match(name.right):
+        at = name.group[-1].excerpt.to + 1 + found.end()
+        return next((other.word for other in beside if other.excerpt.at == at), None)
+    last = next((other for other in reversed(beside) if other.excerpt.at < name.group[0].excerpt.at), None)
+    if last and last.word[0].isupper() and last.arguments is None and Phrase(r"<receives>\s*$").search(last.left):
+        between = lowered(name.sentence.prose[last.excerpt.to + 1 : name.group[0].excerpt.at - 1])
+        return last.word if len(between) < 30 and not re.search("[;；。]", between) else None
+    return None
 
 
 def _destinations(names: PlanNames, name: Name) -> list[str]:
@@ -80,7 +88,7 @@ def _destinations(names: PlanNames, name: Name) -> list[str]:
             return files_of(mention) if is_place and mention.status == "exists" else []
     step = name.sentence.step
     changed = names.changed_in(step) if step.number else []
-    return changed if len(changed) <= 2 else []
+    return changed if len(changed) <= 2 or all(map(names.context.repo.files.__contains__, changed)) else []
 
 
 def _is_only_owner(names: PlanNames, found: Definition) -> bool:

@@ -9,6 +9,7 @@ from planproof.facts.context import Context, claim, listed
 from planproof.facts.model import Claim
 from planproof.facts.names import Name, PlanNames, names_of, stance
 from planproof.facts.names.phrases import Phrase, lowered, says
+from planproof.repo.symbols import Definition
 from planproof.repo.symbols.members import members_of, membership, types_named
 from planproof.repo.symbols.sketch import declares
 
@@ -73,18 +74,25 @@ def _judge(names: PlanNames, name: Name, owner: str, *, is_said: bool) -> Claim 
     if types and not any(answer.where for answer in answers):  # a type of the same name may be defined elsewhere
         types += [it for it in types_named(symbols, owner) if it not in types]
         answers = [membership(symbols, it, name.word) for it in types]
-    if not types:
+    if not types or not _is_our_type(name, types):
         return None
     if where := next((answer.where for answer in answers if answer.where), None):
         return verdict("confirmed", f"{owner} has it, at {where}", path=where.rpartition(":")[0])
     evidence = f"{owner} ({types[0].where}) has no {name.word}"
     is_closed = all(answer.closed for answer in answers)
-    if not is_closed and (not is_said or names.home(name.word)):
+    if not is_closed and (not (is_said or stance.is_presumed(name)) or names.home(name.word)):
         return verdict("unverifiable", f"{evidence} of its own, but may inherit it")
     if members := members_of(symbols, types[0]):
         evidence += f"; it has {listed(members, 8)}"
     is_sure = is_said and is_closed and names.is_passing(name.word) and name.is_distinct and not names.home(name.word)
     return verdict("error", evidence) if is_sure and not name.sentence.done else verdict("warning", evidence)
+
+
+def _is_our_type(name: Name, types: list[Definition]) -> bool:
+    """In `other::Type.member` and `value.Type.member`, the type may be a namesake, or a field."""
+    *qualifiers, _, _ = ["", "", *re.split(r"\.|::|#|->", name.written)]
+    outer = qualifiers[-1].lower()
+    return not outer or any(outer in f"{it.path} {it.owner}".lower() for it in types)
 
 
 def _is_stated(names: PlanNames, name: Name, owner: str) -> bool:

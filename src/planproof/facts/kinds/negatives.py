@@ -23,7 +23,8 @@ _MAY_BE_UNTESTED = lazy_pattern("no |untested|测")
 # Between a name and what is said of it: a noun, its file in brackets, or a clause that ends in "it" or "which".
 _SUBJECT = (
     r"\s*(?:<noun>\s*)?(?:[(（]`_+`[)）]\s*)?"
-    r"(?:.*?(?:[(,;—] ?|\b(?:and|but|since|because|note) )(?:it|which|(?:that|this) <noun>) |[,，(（]\s*)?(?:<now>\s*)?"
+    r"(?:.*?(?:[(,;—] ?|\b(?:and|but|since|because|note) )(?:it|which|(?:that|this) <noun>) |[,，(（]\s*)?"
+    r"(?:<now>\s*|<adverb>\s*)*"
 )
 # Good news and what must hold afterwards are not claims about today.
 _AFTERWARDS = lazy_pattern(
@@ -62,7 +63,7 @@ def _untested_files(context: Context) -> Iterator[Claim]:
         right = lowered(sentence.prose[to : to + 80])
         if not _MAY_BE_UNTESTED.search(right[:24]) or is_test(mention.path):
             continue
-        found = Phrase(r"`?\s*(?:<now>\s*)?<untested>(?: file)?").match(right)
+        found = Phrase(r"`?\s*(?:<now>\s*|<adverb>\s*)*<untested>(?: file)?").match(right)
         if found and _is_plain(right[found.end() :]) and (tests := _tests_named_after(context, mention.path)):
             yield claim(
                 "negative",
@@ -89,7 +90,9 @@ def _judge(names: PlanNames, name: Name) -> Claim | None:
     judge = _denial(names, name)
     if judge is None or hedged(name.sentence, name.excerpt) or says("future", last_clause(name.left)):
         return None
-    if _AFTERWARDS.search(last_clause(name.left) + stance.label(name.sentence)):
+    is_criterion = name.sentence.has_box and name.excerpt.at < 60 and not says("now", lowered(name.sentence.prose))
+    is_criterion = is_criterion and name.sentence.previous is None and name.sentence.text.startswith("`")
+    if is_criterion or _AFTERWARDS.search(last_clause(name.left) + stance.label(name.sentence)):
         return None
     against = judge()
     verdict = partial(claim, "negative", name.sentence, name.excerpt)
@@ -162,7 +165,9 @@ def _is_in_subject(names: PlanNames, name: Name, cue_length: int, must_define: b
 
     def is_subject(to: int) -> bool:
         between = lowered(name.sentence.prose[to:cue_at])
-        return to <= cue_at and bool(Phrase(r"`?\s*(?:<noun>\s*)?(?:<now>\s*|[中里]\s*)*").fullmatch(between))
+        return to <= cue_at and bool(
+            Phrase(r"`?\s*(?:<noun>\s*)?(?:<now>\s*|<adverb>\s*|[中里]\s*)*").fullmatch(between)
+        )
 
     for mention in names.context.mentions_in(name.sentence):
         if is_subject(mention.excerpt.to) and mention.status == "exists" and mention.path and not mention.lines:
@@ -172,7 +177,9 @@ def _is_in_subject(names: PlanNames, name: Name, cue_length: int, must_define: b
             found = names.symbols.defined_in(mention.path, name.word)
             return f"it is defined at {found[0].where}" if found else ""
     for other in names.by_sentence[name.sentence]:
-        if must_define and is_subject(other.excerpt.to) and other.word[0].isupper():
+        if not must_define and is_subject(other.excerpt.to):
+            return _is_used_by(names, name, other)
+        if is_subject(other.excerpt.to) and other.word[0].isupper():
             types = types_named(names.symbols, other.word, names.near)
             if len(types) == 1:
                 found = names.symbols.definitions(f"{other.word}.{name.word}", [types[0].path])
@@ -182,9 +189,21 @@ def _is_in_subject(names: PlanNames, name: Name, cue_length: int, must_define: b
     return None
 
 
+def _is_used_by(names: PlanNames, name: Name, subject: Name) -> str | None:
+    """Whether the name stands in the body of a type or a function."""
+    bodies = [it for it in names.definitions(subject) if it.kind != "variable" and not is_test(it.path)]
+    if len({it.path for it in bodies}) != 1:
+        return None
+    for use in uses_in(names.symbols, bodies[0].path, name.word):
+        if any(it.line <= use.line <= it.end_line for it in bodies):
+            return f"{use.where} has {use.text}"
+    return ""
+
+
 def _uses(names: PlanNames, name: Name) -> list[Use] | None:
     """The uses of a name that is defined once, so that no namesake's uses are taken for its own."""
     found = [it for it in names.symbols.definitions(name.word) if not is_test(it.path)]
+    found = [it for it in found if it.kind == "type"] or found  # its constructors bear its name too
     if not found or len({it.owner for it in found}) > 2 or len({it.path for it in found if not it.owner}) > 1:
         return None
     if found[0].kind == "variable" and found[0].owner:
@@ -228,7 +247,7 @@ def _is_used_elsewhere(names: PlanNames, name: Name, rest: str) -> str | None:
         }
         callers = [it for it in names.by_sentence[name.sentence] if at <= it.excerpt.at < to]
         files |= {found.path for it in callers for found in names.definitions(it)}
-        if not files or not rest.lstrip().startswith("`"):
+        if not files or not rest.lstrip().startswith("`") or len(name.group) > 1:
             return None
         uses = [use for use in uses if use.path not in files and not names.symbols.defined_in(use.path, name.word)]
     return f"it is also used at {listed([use.where for use in uses])}" if uses else ""
@@ -238,5 +257,6 @@ def _is_tested(names: PlanNames, name: Name) -> str | None:
     uses = _uses(names, name)
     if uses is None:
         return None
-    calls = [use.where for use in uses if is_test(use.path) and f"{name.word}(" in use.text]
+    is_called = re.compile(rf"{re.escape(name.word)}\s*[(.:{{]|[<.]{re.escape(name.word)}\b|describe").search
+    calls = [use.where for use in uses if is_test(use.path) and is_called(use.text)]
     return f"tests call it at {listed(calls)}" if calls else ""

@@ -10,11 +10,16 @@ from planproof.facts.names.phrases import says
 from planproof.facts.names.plan import files_of
 from planproof.facts.wording import first_clause, last_clause
 from planproof.repo.patterns import lazy_pattern
+from planproof.repo.search import places_of
 from planproof.repo.symbols import Definition, language_of
+from planproof.repo.symbols.model import Parameter
 from planproof.repo.symbols.parameters import read_parameters, split_list
 
 # A name, with or without a type. A literal, an expression or an ellipsis marks a sketch of a call.
-_PARAMETER = lazy_pattern(r"[&*]?[A-Za-z_]\w*\??(?::? [\w*&\[\]<>.,|: ]+)?")
+_PARAMETER = lazy_pattern(r"[&*$?]?[A-Za-z_][\w<>\[\]*&]*\??(?::? [\w*&$?\[\]<>.,|: ]+)?")
+_SELECTOR = lazy_pattern(r"(?:\w+:)+")  # Swift's `move(from:to:)`
+_ARGUMENTS = lazy_pattern(r"\(((?:[^()]|\([^()]{0,400}\)){0,600}+)\)")
+_MOST_CALLS = 20
 _LITERALS = frozenset({"true", "false", "null", "nil", "none", "undefined"})
 
 
@@ -26,9 +31,24 @@ def check(context: Context) -> Iterator[Claim]:
 
 
 def _is_written_out(name: Name) -> bool:
-    items = split_list(name.arguments or "")
+    items = _items(name)
     is_plain = all(_PARAMETER.fullmatch(item) and ".." not in item and item.lower() not in _LITERALS for item in items)
-    return bool(items) and is_plain and len(name.word) > 5
+    return bool(items) and is_plain and (len(name.word) > 5 or bool(name.owner) or stance.is_said_to_exist(name))
+
+
+def _items(name: Name) -> list[str]:
+    text = name.arguments or ""
+    return text.split(":")[:-1] if _SELECTOR.fullmatch(text) else split_list(text)
+
+
+def _counts_in_code(names: PlanNames, name: Name) -> set[int]:
+    """How many arguments the plan's own code gives the function."""
+    calls = (
+        _ARGUMENTS.match(block, at + len(name.word))
+        for block in names.blocks_with(name.word)
+        for at in places_of(block, name.word)[:_MOST_CALLS]
+    )
+    return {len(read_parameters(call[1])) for call in calls if call}
 
 
 def _is_of_today(names: PlanNames, name: Name) -> bool:
@@ -42,11 +62,14 @@ def _is_of_today(names: PlanNames, name: Name) -> bool:
     clause = last_clause(name.left).removesuffix("after ") + first_clause(name.right)[:40]
     if says("change", clause) or stance.is_future(name) or "signature" in clause or "签名" in clause:
         return False
-    return not names.in_code(name.word) and not any(map(stance.may_be_made, names.by_word[name.word]))
+    if any(map(stance.may_be_made, names.by_word[name.word])):
+        return False
+    counts = _counts_in_code(names, name)
+    return max(counts) < len(_items(name)) if counts else not names.in_code(name.word)
 
 
 def _is_said(names: PlanNames, name: Name) -> bool:
-    if stance.is_said_to_exist(name) or _in_before_column(name):
+    if stance.is_said_to_exist(name) or stance.is_landmark(name) or stance.is_kept(name) or _in_before_column(name):
         return True
     cited = (path for mention in stance.cited_beside(names.context, name) for path in files_of(mention))
     is_altered = says("change", name.left + name.right) or says("make", name.left + name.right)
@@ -65,7 +88,7 @@ def _judge(names: PlanNames, name: Name) -> Claim | None:
     def functions(found: list[Definition]) -> list[Definition]:
         return [it for it in found if it.parameters is not None]
 
-    is_declared = all(" " in item for item in split_list(name.arguments or ""))
+    is_declared = all(" " in item for item in _items(name))
     is_meant = is_declared or name.files or _is_said(names, name) or stance.is_presumed(name)
     if not is_meant and not names.near_definitions(name.word):
         return None  # a call in passing is too weak a claim to search the repository for
@@ -85,7 +108,8 @@ def _judge(names: PlanNames, name: Name) -> Claim | None:
         )
     real = found[0]
     evidence = f"its parameters differ; {real.where} has {real.signature}"
-    if name.owner and name.owner.lower() not in (real.owner or real.path).lower() and not name.files:
+    is_elsewhere = any(it.status in ("planned", "missing") for it in name.files)
+    if is_elsewhere or (name.owner and name.owner.lower() not in (real.owner or real.path).lower() and not name.files):
         return claim("symbol", name.sentence, name.excerpt, "unverifiable", evidence)
     written = ", ".join(
         it.text if " " in (name.arguments or "").split(",")[0] else it.name or it.text for it in real.parameters or ()
@@ -97,7 +121,7 @@ def _judge(names: PlanNames, name: Name) -> Claim | None:
 def _fits(names: PlanNames, name: Name, function: Definition) -> bool:
     """Plans rename arguments, leave some out and add the one they need, so only a list that is none of these fails."""
     language = language_of(function.path)
-    written = read_parameters(name.arguments or "", name_first=not language or language.name_first)
+    written = read_parameters(", ".join(_items(name)), name_first=not language or language.name_first)
     real = function.parameters or ()
     known = " ".join(it.text for it in real).lower().replace("_", "")
     strangers = [
@@ -113,8 +137,13 @@ def _fits(names: PlanNames, name: Name, function: Definition) -> bool:
         is_declared = all(" " in it.text for it in written)
         return not (is_declared and (len(strangers) == len(written) > 1 or _is_said(names, name)))
     if len(written) > len(real):
-        return len(written) - len(strangers) >= len(real) and not _is_said(names, name)
+        return len(written) - len(strangers) >= len(real) and _may_extend(names, name, strangers)
     return len(written) < 2 and not _is_said(names, name)
+
+
+def _may_extend(names: PlanNames, name: Name, added: list[Parameter]) -> bool:
+    """Whether the plan may be adding these parameters. One that it adds, it speaks of again."""
+    return not _is_said(names, name) and not all(names.is_passing(it.name or it.text) for it in added)
 
 
 def _is_known(word: str, known: str) -> bool:

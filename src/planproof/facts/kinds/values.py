@@ -21,7 +21,7 @@ _LITERAL = (
     r"(?:`(?P<code>[^`]{1,60})`|\"(?P<quoted>[^\"]{1,60})\""
     r"|(?P<bare>\d(?:[\d_]|[,.]\d)*(?:\s?[kmg]i?b?|m?s|min|h|%)?|true|false)(?![a-z0-9_]|[-–/.:x×]\d))"
 )
-_MAY_STATE = lazy_pattern(r"`?\)?[^`]{0,50}?(?:(?<![\w.#-])\d|\"|true|false|default|默认|current|(?:is|=|为|是) ?`)")
+_MAY_STATE = lazy_pattern(r"`?\)?[^`]{0,50}?(?:(?<![\w.#-])\d|\"|true|false|default|默认|current|(?:is|at|=|为|是) ?`)")
 _NUMBER = lazy_pattern(r"(-?\d[\d_,]*(?:\.\d+)?)\s?([a-zA-Z%]{0,7})")
 # The same amount in another unit: seconds and milliseconds, minutes, hours, days, percent, kilobytes.
 _UNITS = (60, 100, 1e3, 1024, 3600, 6e4, 86400, 1e6, 1024**2, 3.6e6, 8.64e7, 1e9, 1024**3)
@@ -33,6 +33,7 @@ class _Stated(NamedTuple):
     value: str
     excerpt: Excerpt  # from the name to the value
     is_default: bool
+    stands: bool = False  # it is said to be so, as against set
 
 
 def check(context: Context) -> Iterator[Claim]:
@@ -61,8 +62,9 @@ def _stated_after(name: Name) -> _Stated | None:
         return None
     at, to = (start + place for place in found.span(found.lastgroup))
     excerpt = name.sentence.excerpt(name.excerpt.at - 1, to + (found.lastgroup != "bare"))
-    is_default = says("default", found["link"]) or "default" in name.written.lower() + name.left[-20:]
-    return _Stated(name, name.sentence.text[at:to], excerpt, is_default)
+    is_default = says("default", found["link"]) or "default" in name.written.lower() + name.left[-30:]
+    stands = "==" in found["link"] or says("value_stands", found["link"])
+    return _Stated(name, name.sentence.text[at:to], excerpt, is_default, stands)
 
 
 def _stated_before(name: Name) -> _Stated | None:
@@ -88,11 +90,13 @@ def _judge(names: PlanNames, stated: _Stated) -> Claim | None:
     said_now = says("now", lowered(name.sentence.prose[max(0, excerpt.at - 60) : excerpt.to + 12]))
     if not _is_literal(stated.value) or names.is_ticked(name.word) or stance.is_defined_here(name):
         return None
-    if not said_now and (_is_proposed(names, name) or (name.value and not names.near_home(name.word))):
+    if not said_now and (_is_proposed(names, stated) or (name.value and not names.near_home(name.word))):
         return None
     cited = [path for mention in (*name.files, *stance.cited_beside(names.context, name)) for path in files_of(mention)]
     settings = _settings(names, name, cited) or _settings(names, name, names.near)
-    could_refute = stated.is_default or said_now or name.word.isupper() or any(it.is_constant for it in settings)
+    could_refute = (
+        stated.is_default or said_now or stated.stands or name.word.isupper() or any(it.is_constant for it in settings)
+    )
     if could_refute and not any(_agrees(stated, it) for it in settings):
         settings += _settings(
             names, name, list(names.symbols.find(name.word if name.is_distinct else name.owner or "").lines)
@@ -101,7 +105,11 @@ def _judge(names: PlanNames, stated: _Stated) -> Claim | None:
         return verdict("confirmed", f"{agreeing.where} has {agreeing.text}", path=agreeing.path)
 
     def is_described(setting: Setting) -> bool:
-        return (said_now or setting.path in cited) and setting.amount is not None and not setting.is_fallback
+        return (
+            (said_now or stated.stands or setting.path in cited)
+            and setting.amount is not None
+            and not setting.is_fallback
+        )
 
     # A value may be one that the plan sets for a run, unless it is called a default. Only a constant has no other.
     fitting = [
@@ -124,12 +132,16 @@ def _judge(names: PlanNames, stated: _Stated) -> Claim | None:
     return verdict("warning", evidence, correction=correction)
 
 
-def _is_proposed(names: PlanNames, name: Name) -> bool:
+def _is_proposed(names: PlanNames, stated: _Stated) -> bool:
     """Whether this may be the value that the plan gives it."""
-    if stance.in_survey(name.sentence):
+    name = stated.name
+    if stance.in_survey(name.sentence) or stance.is_kept(name):
         return False
-    words = last_clause(name.left) + stance.label(name.sentence)
-    return says("change", words) or stance.is_future(name) or names.may_make(name.word)
+    if says("change", last_clause(name.left)) or stance.is_future(name):
+        return True
+    if stated.stands and names.is_passing(name.word):
+        return stance.is_made_in_clause(name)
+    return says("change", stance.label(name.sentence)) or names.may_make(name.word)
 
 
 def _settings(names: PlanNames, name: Name, paths: list[str]) -> list[Setting]:
@@ -140,7 +152,7 @@ def _settings(names: PlanNames, name: Name, paths: list[str]) -> list[Setting]:
 
 
 def _is_number(value: str) -> bool:
-    return bool(re.match(r"[\"']?-?\d[\d_,]*(?:\.\d+)?(?![\d.])", value))
+    return bool(re.match(r"(?:[\w.:]+\((?:\w+[=:] ?)?|[\"'])?-?\d[\d_,]*(?:\.\d+)?(?!\.?\d)", value))
 
 
 def _is_literal(value: str) -> bool:
@@ -155,9 +167,8 @@ def _agrees(stated: _Stated, setting: Setting) -> bool:
     if not number or real is None:
         return False
     amount = float(re.sub("[_,]", "", number[1]))
-    has_unit = (
-        bool(number[2] or _UNIT_WORD.match(stated.name.sentence.text.lower(), stated.excerpt.to))
-        or "*" in setting.value
-    )
+    has_unit = bool(
+        number[2] or _UNIT_WORD.match(stated.name.sentence.text.lower(), stated.excerpt.to)
+    ) or not _NUMBER.fullmatch(setting.value)
     factors = (1, *_UNITS, *(1 / unit for unit in _UNITS)) if has_unit else (1,)
     return any(math.isclose(amount * factor, real) for factor in factors)

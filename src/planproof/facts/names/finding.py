@@ -16,7 +16,7 @@ from planproof.repo.patterns import lazy_pattern
 _NAME = lazy_pattern(
     r"(?:(?:export|pub|async|func|def|fn|fun|function|class|struct|type|interface|enum|trait|const) )*"
     r"(?:\((?:\w+ )?\*?(?P<receiver>\w+)\)[. ])?"
-    r"(?P<path>[A-Za-z_$][\w$]*(?:(?:\.|::|#|->)[A-Za-z_$][\w$]*)*)(?:<[\w, ]*>)?"
+    r"(?P<path>[A-Za-z_$][\w$]*(?:(?:\.|::|#|->)[A-Za-z_$][\w$]*)*)[?!]?(?:<[\w, ]*>)?"
     r"(?:\((?P<arguments>(?:[^()]|\([^()]*\))*)\)(?:(?::| ->| [\w(*\[])[^=]*)?|\s?=\s?(?P<value>[^=]+))?",
     re.ASCII,
 )
@@ -114,7 +114,10 @@ def _tie(first: Name, files: list[Mention], starts: dict[int, int], ends: dict[i
     tied: list[Mention] = []
     words, file_first = "", False
     following = next((starts[place] for place in range(to, to + 60) if place in starts), None)
-    if following is not None and _THEN_FILE.fullmatch(first.right, 0, files[following].excerpt.at - to):
+    said = _says_where_defined(first, files[following]) if following is not None else ""
+    if following is not None and said:
+        tied, words = [files[following]], said
+    elif following is not None and _THEN_FILE.fullmatch(first.right, 0, files[following].excerpt.at - to):
         tied, words = [files[following]], first.right[: files[following].excerpt.at - to]
         for mention in files[following + 1 : following + 8]:
             if _MORE_FILES.fullmatch(text, tied[-1].excerpt.to, mention.excerpt.at):
@@ -127,6 +130,19 @@ def _tie(first: Name, files: list[Mention], starts: dict[int, int], ends: dict[i
             tied, words, file_first = [preceding], text[preceding.excerpt.to : at], True
     for name in first.group:
         name.files, name.tie, name.file_first = tied, words, file_first
+
+
+def _says_where_defined(name: Name, file: Mention) -> str:
+    """The words of "`name`, which `file` declares" and "`name` is a helper that lives in `file`"."""
+    gap = name.right[: file.excerpt.at - name.group[-1].excerpt.to - 1].removesuffix("`")
+    if "`" in gap or ";" in gap:
+        return ""
+    if gap.endswith(("which ", "that ")):
+        verb = Phrase(r"`? (?:already |currently )?<defines>").match(
+            lowered(name.sentence.prose[file.excerpt.to :][:30])
+        )
+        return f"{gap}defined" if verb else ""
+    return gap if Phrase(r"<defined>(?: today| already| now)?(?: in | at |[在于] ?| )$").search(gap) else ""
 
 
 def _after_colon(sentence: Sentence, files: list[Mention]) -> Iterator[Name]:

@@ -42,7 +42,7 @@ class Phrase:
 def _compile(template: str, with_chinese: bool) -> re.Pattern[str]:
     def words(table: re.Match[str]) -> str:
         cues = cue_tables("symbols")[table[1]]
-        english = rf"\b(?:{'|'.join(cues['en'])})(?!\w)"
+        english = rf"\b(?:{'|'.join(cues['en'])})(?!\w)" if "en" in cues else "(?!)"
         return f"(?:{'|'.join([english, *cues.get('zh', [])]) if with_chinese else english})"
 
     def without_chinese(characters: re.Match[str]) -> str:

@@ -19,6 +19,9 @@ from planproof.repo.symbols.sketch import may_define
 
 WORD = lazy_pattern(r"[A-Za-z_$][A-Za-z0-9_$]*")
 _MOST_CANDIDATES = 8
+_MOST_NAMESAKES = 3
+_NAMED_ALIKE = ("java", "kt", "cs", "php", "swift", "ts", "tsx", "h", "hpp", "cpp")
+_NAMED_IN_SNAKE_CASE = ("rb", "py", "rs")
 # Bounds that keep the time for a huge plan linear. No plan that a person reads comes near them.
 _MOST_ALIKE = 60
 _MOST_NEAR = 150
@@ -71,10 +74,21 @@ class PlanNames:
 
     @cached_property
     def near(self) -> list[str]:
-        """The source files that the plan names. Most of its names are in these, so the rest is seldom read."""
+        """The source files that the plan names, by path or by type. Most of its names are in these."""
         paths = dict.fromkeys(path for mention in self.context.mentions for path in files_of(mention))
+        words = dict.fromkeys(name.owner or name.word for name in self.all)
+        paths |= dict.fromkeys(path for word in words for path in self.named_after(word))
         listed = (path for path in paths if path in self.context.repo.files)
         return [path for path in listed if not is_prose(path) and is_searchable(path)][:_MOST_NEAR]
+
+    def named_after(self, word: str) -> list[str]:
+        """The files that bear a type's name, as they do by rule or habit in most languages."""
+        if not word[0].isupper() or word.isupper():
+            return []
+        snake = "_".join(parts_of(word))
+        bases = [f"{word}.{it}" for it in _NAMED_ALIKE] + [f"{snake}.{it}" for it in _NAMED_IN_SNAKE_CASE]
+        paths = [path for base in bases for path in self.context.resolver.tree.files.by_base.get(base, ())]
+        return sorted(paths) if len(paths) <= _MOST_NAMESAKES else []
 
     @cached_property
     def is_parsed(self) -> bool:
@@ -146,11 +160,14 @@ class PlanNames:
 
     def in_code_with(self, word: str, other: str) -> bool:
         """Whether one block of the plan's code has both words."""
-        return any(other in text for text in self._blocks_by_word[word][:_MOST_ALIKE])
+        return any(other in text for text in self.blocks_with(word))
+
+    def blocks_with(self, word: str) -> list[str]:
+        return self._blocks_by_word[word][:_MOST_ALIKE]
 
     def defines(self, word: str) -> bool:
         """Whether the plan's code, or a plan that goes with it, may define the word."""
-        blocks = self._blocks_by_word[word][:_MOST_ALIKE]
+        blocks = self.blocks_with(word)
         return any(may_define(text, word) for text in blocks) if blocks else self.in_code(word)
 
     def is_ticked(self, word: str) -> bool:

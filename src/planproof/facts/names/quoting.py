@@ -94,9 +94,11 @@ def _is_current(context: Context, sentence: Sentence, code: Excerpt) -> bool:
     if not is_said and (verb := _SHOWS.search(left)):
         subject_end = code.at - 1 - len(verb[0])
         is_said = verb if any(it.excerpt.to == subject_end for it in context.mentions_in(sentence)) else None
-    if not is_said or says("make", is_said[0]) or says("example", left[-20:]):
+    is_said = is_said or Phrase(r"<quote_old>(?: (?!with |by |to )[a-z-]+){0,3}[^\x00-\x7f]{0,4} ?$").search(left)
+    if not is_said or says("make", Phrase("<quote_old>").remove(is_said[0])) or says("example", left[-20:]):
         return False
     is_call = re.fullmatch(r"[\w.:]+\(.*\)", code.text)
     if is_call and re.search(r"(?:existing|[已现]有的?) ?$", left):
         return False  # the function is there; this call of it is the plan's own
-    return not says("denial", is_said[0])
+    is_name = bool(is_call) and not re.search(r"[\"'.]|\b\d", code.text.partition("(")[2])
+    return not says("denial", is_said[0]) and not (is_name and says("quote_old", is_said[0]))

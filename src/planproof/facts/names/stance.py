@@ -52,6 +52,12 @@ def is_defined_here(name: Name) -> bool:
     return governed(name, "define") or bool(_NEW.match(name.right))
 
 
+def is_wanted(name: Name) -> bool:
+    """As in "give it a `close` method" and "this needs a `Pool` class": one that the reader has not met."""
+    is_indefinite = name.left.endswith((" a ", " an ")) and Phrase(r"\s*<noun>").match(name.right)
+    return bool(is_indefinite and Phrase(r"<wants>(?: [^ ,;]+){0,3} an? $").search(name.left))
+
+
 def may_be_made(name: Name) -> bool:
     """Whether this sentence can be read as making the name."""
     if _ARROW.search(name.left) or _NEW.match(name.right):
@@ -87,8 +93,27 @@ def is_located(name: Name) -> bool:
 
 
 def is_presumed(name: Name) -> bool:
-    """Whether the plan does something to the name that takes its being there for granted."""
-    return governed(name, "presume")
+    """Whether the plan takes the name's being there for granted: it acts on it, builds beside it or leaves it alone."""
+    return governed(name, "presume") or is_landmark(name) or is_kept(name)
+
+
+def is_landmark(name: Name) -> bool:
+    """As in "after the `close()` call" and "add it to the `start` method"."""
+    has_noun = bool(Phrase(r"\s*<noun>").match(name.right))
+    if name.arguments is None and not has_noun:
+        return False
+    if governed(name, "beside") or Phrase(r"\s*(?:<noun>)?的?<beside_after>").match(name.right):
+        return not name.left.endswith(" new ")
+    return has_noun and name.left.endswith(("to the ", "in the "))
+
+
+def is_kept(name: Name) -> bool:
+    """As in "it still calls `close()`", "`close` stays as it is" and "the `close` that it already has"."""
+    afterwards = (
+        r"\s*(?:<noun>\s*)?"
+        r"(?:(?:is |are |[(（] ?)?<kept_after>|,? ?(?:that|which) (?:[\w`]+ ){1,4}(?:already|currently) )"
+    )
+    return governed(name, "kept") or bool(Phrase(afterwards).match(name.right))
 
 
 def in_survey(passage: Passage) -> bool:

@@ -8,12 +8,15 @@ from typing import NamedTuple
 from planproof.repo.search import lines_of, places_of
 from planproof.repo.symbols.index import Symbols
 
-_LITERAL = (
-    r"""(?P<value>"[^"\n]*"|'[^'\n]*'|-?\d[\d_]*(?:\.\d+)?[a-zA-Z]{0,3}\d{0,2}(?:\s*\*\s*[\w.]+)*|[Tt]rue|[Ff]alse)"""
-)
-_END = r"\s*(?:$|[,;)}]|//|#|/\*|as const)"
+# With a unit too: `5 * 1024`, `56.dp`, `Duration::from_secs(30)`.
+_NUMBER = r"-?\d[\d_]*(?:\.\d+)?[a-zA-Z]{0,3}\d{0,2}(?:\.[a-z]+\b)?(?:\s*\*\s*[\w.]+)*"
+_DURATION = rf"[\w.:]*(?:Duration|TimeSpan|timedelta|seconds)[\w.:]*\((?:\w+[=:] ?)?{_NUMBER}\)"
+_LITERAL = rf"""(?P<value>"[^"\n]*"|'[^'\n]*'|{_NUMBER}|{_DURATION}|[Tt]rue|[Ff]alse)"""
+_END = r"\s*(?:$|[,;)}]|//|#|/\*|as const|\.freeze)"
 # What follows the name: `: int = 5`, `= 5`, `": 5`.
-_ASSIGNED = rf"""["']?(?:\s*:\s*[\w&'\[\]<>| .]+?\s*=|(?: [\w.]+)?\s*[:?]?=|:(?!-))\s*{_LITERAL}{_END}"""
+_ASSIGNED = (
+    rf"""["']?(?:\s*:\s*[\w&'\[\]<>| .]+?\s*=|(?: [\w.]+| \{{ get;[^}}]*\}})?\s*[:?]?=>?|:(?!-))\s*{_LITERAL}{_END}"""
+)
 # `env.NAME || 5`, `getenv("NAME", 5)`, `${{NAME:-5}}`, `NAME: int = Field(default=5)`.
 _FALLBACK = (
     r"""(?:["'\])]*(?:, \d+\))?\s*(?:\|\||\?\?|\?:|\bor\b|\.unwrap_or\()"""
