@@ -6,6 +6,7 @@ python benchmarks/overhead.py
 import argparse
 import json
 import os
+import shlex
 import shutil
 import statistics
 import subprocess
@@ -38,17 +39,11 @@ def seven_lenses(folder, agent, repeats, *, clean):
     library = library_in(folder)
     found = [] if clean else [when("review", review(scripted.finding()), lens="risk")]
     rest = [when("review", review()), when("challenge", {"verdicts": []}), scripted.fixed_once()[1]]
-    library.agent.play(*({**rule, "sleep": CALL_SECONDS} for rule in [*found, *rest]))
-    args = [
-        "review",
-        scripted.PLAN_NAME,
-        "--preset",
-        "team",
-        "--ui",
-        "--no-write",
-        "--agent",
-        agent or library.agent.spec,
-    ]
+    library.agent.play(*found, *rest)
+    answer = library.agent.spec.removeprefix("cmd:")
+    script = f"{shutil.which('sleep')} {CALL_SECONDS} & {answer}; wait"  # the 5 s take in the agent's own start
+    fixed = "cmd:" + shlex.join([shutil.which("sh"), "-c", script])
+    args = ["review", scripted.PLAN_NAME, "--preset", "team", "--ui", "--no-write", "--agent", agent or fixed]
     ratios, peak = [], 0
     for _ in range(repeats):
         shutil.rmtree(library.root / ".planproof", ignore_errors=True)

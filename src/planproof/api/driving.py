@@ -15,7 +15,7 @@ from planproof.agents import billing, get_agent
 from planproof.agents.process import MARKER
 from planproof.api.place import Place
 from planproof.api.records import record_of
-from planproof.api.views import publish
+from planproof.api.views import preparing, publish
 from planproof.api.writing import write_if_due
 from planproof.errors import PlanproofError
 from planproof.files import cannot_write
@@ -45,6 +45,7 @@ def drive(run: Run, cancel: threading.Event | None) -> None:
                 if (earlier := signal.getsignal(number)) not in (signal.SIG_IGN, None):
                     stack.callback(signal.signal, number, earlier)
                     signal.signal(number, lambda *_: cancel.set())
+        stack.enter_context(preparing())
         # A thread of its own, so that a caller with a running event loop can call too.
         stack.enter_context(ThreadPoolExecutor(1)).submit(anyio.run, _until_cancelled, run, cancel).result()
 

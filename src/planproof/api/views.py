@@ -1,17 +1,41 @@
 """The readable files beside a run's journal. All of them can be made again from it."""
 
 import json
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from planproof.api.records import copy_name, final_name, record_of, summary_of
-from planproof.render.report import render_report
 from planproof.review.result import Phase, Record, Result
 from planproof.review.run import Run
 from planproof.runs.store import SUMMARY
 
+_QUIET_SECONDS = 1.0  # by then the first agents are under way
+
+
+@contextmanager
+def preparing() -> Iterator[None]:
+    """Load the report's code and templates while the agents think, so that nobody waits for that."""
+
+    def load() -> None:
+        from planproof.render import report  # noqa: F401
+        from planproof.render.html.page import load_templates
+
+        load_templates()
+
+    timer = threading.Timer(_QUIET_SECONDS, load)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()
+
 
 def publish(run: Run, where: Sequence[str], *, running: bool = False) -> Result:
     """Bring the views up to date, and return the result."""
+    from planproof.render.report import render_report
+
     record, state, folder = record_of(run, where=where, running=running), run.state, run.folder
     for plan in state.plans:
         folder.put(f"original/{copy_name(state, plan.name)}", plan.data or plan.text)

@@ -41,6 +41,12 @@ def render_page(
     )
 
 
+def load_templates() -> None:
+    """Compiling them is most of the time that a first page takes."""
+    for name in _environment().list_templates():
+        _environment().get_template(name)
+
+
 def prose(text: str) -> Markup:
     """Text as it is, but for backticks, with which models and plans alike set code apart."""
     return Markup(CODE.sub(lambda match: f"<code>{match[1] or (match[3] or '').strip()}</code>", str(escape(text))))
