@@ -56,6 +56,8 @@ def _in_the_way(names: PlanNames, name: Name) -> Definition | None:
     is_definition = name.arguments is not None or name.word.isupper() or says("noun", name.left[-20:] + name.right[:24])
     for path in _destinations(names, name) if is_definition else ():
         for found in names.symbols.defined_in(path, name.word):
+            if found.kind == "type" and Phrase(r"\s*<part>").match(name.right):
+                continue  # "a new `Args` field" is a field
             if not found.local and (found.owner is None or _is_only_owner(names, found)):
                 return found
     return None

@@ -119,8 +119,8 @@ def _is_implied(names: PlanNames, name: Name, owner: str) -> bool:
         return (is_near or stance.is_presumed(name)) and _is_asserted(name) and not names.may_make(name.word)
     if stance.is_presumed(name) and names.is_passing(name.word):
         return not stance.is_made_in_clause(name)
-    if names.may_make(name.word):
+    if names.in_code(name.word) or names.is_in_flux(name.word):
         return False
-    return _is_asserted(name) or (
-        names.is_passing(name.word) and not stance.is_future(name) and not says("make", stance.label(name.sentence))
-    )
+    if _is_asserted(name):
+        return not names.may_make(name.word)
+    return names.is_passing(name.word) and not stance.is_future(name)

@@ -46,7 +46,7 @@ def _judge(names: PlanNames, quote: Quote, paths: list[str], squeezed: Callable[
             continue
         if any(_stands_in(line.text, squeezed(it)) or _is_abridged(line.text, names.symbols.text(it)) for it in around):
             continue
-        nearest = _nearest(names, line, paths if quote.is_block else around, 70 if quote.is_block else 55)
+        nearest = _nearest(names, line, paths if quote.is_block else around, 70 if quote.is_block else 64)
         if nearest and not _stands_elsewhere(names, line, squeezed):
             evidence = f"not in the code as quoted; the nearest is {nearest.where}: {nearest.text}"
             return verdict(line, "warning", evidence, correction=nearest.text if quote.is_block else None)

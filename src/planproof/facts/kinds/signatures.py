@@ -57,12 +57,10 @@ def _is_of_today(names: PlanNames, name: Name) -> bool:
         return False
     if _is_said(names, name) or (stance.is_presumed(name) and not stance.governed(name, "change")):
         return True
-    if stance.may_be_made(name):
-        return False
     clause = last_clause(name.left).removesuffix("after ") + first_clause(name.right)[:40]
     if says("change", clause) or stance.is_future(name) or "signature" in clause or "签名" in clause:
         return False
-    if any(map(stance.may_be_made, names.by_word[name.word])):
+    if names.is_in_flux(name.word):
         return False
     counts = _counts_in_code(names, name)
     return max(counts) < len(_items(name)) if counts else not names.in_code(name.word)

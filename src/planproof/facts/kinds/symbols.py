@@ -61,9 +61,11 @@ def _judge_tied(names: PlanNames, name: Name, paths: list[str]) -> Claim | None:
         is_open = names.may_make(name.word) and not (stance.is_presumed(name) and names.is_passing(name.word))
     else:
         is_open = names.may_make(name.word) or not names.is_passing(name.word) or _is_new_ground(names, name)
-    if is_open:
+    if is_open or name.left.endswith((" a ", " an ")):
         return verdict("unverifiable", f"{missing}; the plan may mean to make it")
     is_sure = name.is_cited and all(map(language_of, paths)) and names.is_passing(name.word)
+    may_be_a_lint = name.word.islower() and name.arguments is None  # such are cited by file and line too
+    is_sure = is_sure and not (may_be_a_lint and _nearest(names, name, paths) is None)
     is_sure = is_sure and (stance.in_survey(name.sentence) or not says("make", name.left + name.right))
     return _absent(names, name, paths, f"{missing}, nor anywhere else in the code", is_sure=is_sure)
 
@@ -122,6 +124,7 @@ def _judge_said(names: PlanNames, name: Name) -> Claim | None:
         if any(map(stance.is_made_in_clause, others)) or stance.is_made_in_clause(name) or names.defines(name.word):
             return None
     is_sure = names.is_parsed and stance.governed(name, "existing") and names.is_passing(name.word)
+    is_sure = is_sure and not any(it.status == "missing" for it in names.context.mentions_in(name.sentence))
     return _look_up(names, name, is_sure=is_sure)
 
 
@@ -148,6 +151,8 @@ def _look_up(names: PlanNames, name: Name, *, is_sure: bool) -> Claim:
         return verdict("unverifiable", "not in the files that the plan names, and the wording leaves it open")
     if home := names.home(name.word):
         return verdict("confirmed", f"stands in {home}", path=home)
+    if file := names.file_called(name.word):
+        return verdict("confirmed", f"it is the name of {file}", path=file)
     if not names.near:
         return verdict("unverifiable", "not in the code, but then the plan names no file that is")
     if _has_variant(names, name, names.near):
@@ -194,13 +199,18 @@ def _has_variant(names: PlanNames, name: Name, paths: list[str]) -> bool:
     return any(variant.search(text.lower()) for path in paths for text in (path, names.symbols.text(path)))
 
 
-def _absent(names: PlanNames, name: Name, paths: list[str], evidence: str, *, is_sure: bool) -> Claim:
+def _nearest(names: PlanNames, name: Name, paths: list[str]) -> str | None:
     from rapidfuzz import fuzz, process
 
     words = {word for path in paths for word in WORD.findall(names.symbols.text(path))}
     nearest = process.extractOne(name.word, sorted(words), scorer=fuzz.ratio, score_cutoff=72)
-    correction = name.excerpt.text.replace(name.word, nearest[0]) if nearest else None
-    evidence += f"; the nearest name is {nearest[0]}" if nearest else ""
+    return nearest[0] if nearest else None
+
+
+def _absent(names: PlanNames, name: Name, paths: list[str], evidence: str, *, is_sure: bool) -> Claim:
+    nearest = _nearest(names, name, paths)
+    correction = name.excerpt.text.replace(name.word, nearest) if nearest else None
+    evidence += f"; the nearest name is {nearest}" if nearest else ""
     if is_sure and not name.sentence.done:
         return claim("symbol", name.sentence, name.excerpt, "error", evidence, correction=correction)
     return claim("symbol", name.sentence, name.excerpt, "warning", evidence, correction=correction)

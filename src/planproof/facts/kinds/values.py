@@ -141,7 +141,7 @@ def _is_proposed(names: PlanNames, stated: _Stated) -> bool:
         return True
     if stated.stands and names.is_passing(name.word):
         return stance.is_made_in_clause(name)
-    return says("change", stance.label(name.sentence)) or names.may_make(name.word)
+    return names.is_in_flux(name.word)
 
 
 def _settings(names: PlanNames, name: Name, paths: list[str]) -> list[Setting]:

@@ -90,6 +90,10 @@ class PlanNames:
         paths = [path for base in bases for path in self.context.resolver.tree.files.by_base.get(base, ())]
         return sorted(paths) if len(paths) <= _MOST_NAMESAKES else []
 
+    def file_called(self, word: str) -> str | None:
+        by_base = self.context.resolver.tree.files.by_base
+        return next((paths[0] for base, paths in by_base.items() if base.partition(".")[0] == word), None)
+
     @cached_property
     def is_parsed(self) -> bool:
         """Whether the plan is mostly about languages that are parsed. Text search alone only ever warns."""
@@ -223,6 +227,11 @@ class PlanNames:
         if word not in self._made:
             self._made[word] = self.in_code(word) or any(map(stance.may_be_made, self.by_word.get(word, ())))
         return self._made[word]
+
+    def is_in_flux(self, word: str) -> bool:
+        """Whether the plan makes or changes this very name, and not only something in the same sentence."""
+        names = self.by_word.get(word, ())
+        return self.defines(word) or any(stance.is_made_in_clause(it) or stance.is_changed(it) for it in names)
 
     @cached_property
     def _counts(self) -> dict[str, int]:

@@ -17,6 +17,9 @@ _COMMENT = lazy_pattern(r"(?://+|#+|--|/\*+|<!--|\*)\s*(.*)")
 _IS_CODE = lazy_pattern(r"\w\(.+\)|\w\s?[=!<>]=?\s?[\w\"']|\w \S*[\"'$]")
 _OLD_CODE = lazy_pattern(r"(?://|#|--) ?(?:[Bb]efore|BEFORE|[Oo]ld|OLD|[Cc]urrent|[修改现当原])")
 _SHOWS = lazy_pattern(r"`? (?:has|contains|reads|does|uses|runs|sets|returns) $")
+_THEN_PLACE = lazy_pattern(r"`(?: [a-z]+)?(?: at| in| on| ?[(（在]) ?`?")
+_THEN_CODE = lazy_pattern(r"`?\)?(?: [a-z]+s| ?[(（]|,? (?:which|where it) [a-z]+s| ?[的是为]) ?`")
+_NOT_TODAY = ("make", "change", "future", "place", "example")
 _MOST_FILES = 12
 
 
@@ -95,10 +98,33 @@ def _is_current(context: Context, sentence: Sentence, code: Excerpt) -> bool:
         subject_end = code.at - 1 - len(verb[0])
         is_said = verb if any(it.excerpt.to == subject_end for it in context.mentions_in(sentence)) else None
     is_said = is_said or Phrase(r"<quote_old>(?: (?!with |by |to )[a-z-]+){0,3}[^\x00-\x7f]{0,4} ?$").search(left)
+    right = lowered(sentence.prose[code.to + 1 : code.to + 30])
+    if not is_said and Phrase(" ?<quote_gives_way>").match(right):
+        return not _is_only_a_name(code)
+    if not is_said and _is_cited(context, sentence, code):
+        return not _is_only_a_name(code) and not any(says(table, last_clause(left)) for table in _NOT_TODAY)
+    if right.startswith((" 的", "的")):
+        return False  # it picks out records, and is no line of code
     if not is_said or says("make", Phrase("<quote_old>").remove(is_said[0])) or says("example", left[-20:]):
         return False
     is_call = re.fullmatch(r"[\w.:]+\(.*\)", code.text)
     if is_call and re.search(r"(?:existing|[已现]有的?) ?$", left):
         return False  # the function is there; this call of it is the plan's own
-    is_name = bool(is_call) and not re.search(r"[\"'.]|\b\d", code.text.partition("(")[2])
-    return not says("denial", is_said[0]) and not (is_name and says("quote_old", is_said[0]))
+    return not says("denial", is_said[0]) and not (_is_only_a_name(code) and says("quote_old", is_said[0]))
+
+
+def _is_only_a_name(code: Excerpt) -> bool:
+    """A function with its parameters, which is judged as a signature."""
+    return bool(re.fullmatch(r"[\w.:]+\((?:[^\"'.\d]|\B\d)*\)", code.text))
+
+
+def _is_cited(context: Context, sentence: Sentence, code: Excerpt) -> bool:
+    """Whether a file and a line stand right beside the code."""
+    return any(
+        mention.lines
+        and (
+            _THEN_PLACE.fullmatch(sentence.text, code.to, mention.excerpt.at)
+            or _THEN_CODE.fullmatch(sentence.text, mention.excerpt.to, code.at)
+        )
+        for mention in context.mentions_in(sentence)
+    )

@@ -78,6 +78,12 @@ def is_made_in_clause(name: Name) -> bool:
     return is_defined_here(name) or (governed(name, "make", gap=3) and not is_presumed(name))
 
 
+def is_changed(name: Name) -> bool:
+    """As in "raise `LIMIT`", "`close` now takes" and "`a` → `b`"."""
+    afterwards = r"\s*(?:<noun>\s*)?(?:(?:is |are |to |[:—–-] ?)?(?:<change>|<make>|<future>)|→|->|=>)"
+    return governed(name, "change", gap=3) or bool(_ARROW.search(name.left) or Phrase(afterwards).match(name.right))
+
+
 def is_said_to_exist(name: Name) -> bool:
     """Whether the plan says in so many words that the name is there today."""
     afterwards = r"\s*(?:<noun>\s*)?(?:,? which |,? that |，)?(?:is |are )?<exists>"
