@@ -9,6 +9,8 @@ from planproof.facts.model import Claim
 from planproof.facts.names import Name, PlanNames, names_of, stance
 from planproof.facts.names.phrases import Phrase, lowered, says
 from planproof.facts.names.plan import files_of
+from planproof.facts.wording import negated
+from planproof.repo.roles import is_test
 from planproof.repo.symbols import Definition
 from planproof.repo.symbols.members import types_named
 
@@ -31,21 +33,24 @@ def check(context: Context) -> Iterator[Claim]:
 
 def _is_added(name: Name) -> bool:
     """Whether the name itself is what is added, unlike in "add `parse` tests"."""
-    if not (stance.is_defined_here(name) or stance.is_wanted(name)):
+    if Phrase(r"\s*(?:<noun> )?<not_itself>").match(name.right):
         return False
-    follows = (
-        r"\s*(?:[a-z]+ )??(?:<noun>\s*(?!(?:tests?|calls?)\b)|$|[(（,，.。:：—–到]|(?:to|in|on|that|which|with)\b)"
-    )
-    found = Phrase(follows).match(name.right)
-    return bool(found) and not re.match(
-        r"\s*(?:tests?|calls?|support|case|option|entry|check|mock|stub)s?\b", name.right
-    )
+    if _has_noun_before(name):
+        return stance.governed(name, "define", gap=1)
+    if not stance.is_defined_here(name):
+        return stance.is_wanted(name) and bool(Phrase(r"\s*(?:[a-z]+ )?<noun>").match(name.right))
+    follows = r"\s*(?:[a-z]+ )??(?:<noun>|$|[(（,，.。:：—–到]|(?:to|in|on|that|which|with|for|next|beside)\b)"
+    return bool(Phrase(follows).match(name.right))
+
+
+def _has_noun_before(name: Name) -> bool:
+    return bool(Phrase(r"<noun>\s*$").search(name.left[-20:]))
 
 
 def _in_the_way(names: PlanNames, name: Name) -> Definition | None:
-    if not names.near_home(name.word) or stance.in_doubt(name) or says("undo", name.left + name.right[:30]):
+    if not names.near_home(name.word) or stance.is_guess(name) or negated(name.sentence, name.excerpt):
         return None
-    if Phrase("<unless_there>").search(name.right):
+    if says("undo", name.left + name.right[:30]) or says("unless_there", name.left + name.right):
         return None
     if re.search(r"[\"'{]|\b\d", name.arguments or ""):
         return None  # a call or a case to add, not a definition
@@ -80,7 +85,7 @@ def _destinations(names: PlanNames, name: Name) -> list[str]:
     """The file that the name goes to: the one that follows it, else the one that the sentence or its lead is about."""
     if name.files:
         return files_of(name.files[0]) if name.file_first or "from" not in name.tie else []
-    if re.match(r"\s*(?:\w+ )?(?:to|in|on) (?![`\w./-]*[`.]\w)", name.right):
+    if re.match(r"\s*(?:\w+ )?(?<!next )(?:to|in|on) (?![`\w./-]*[`.]\w)", name.right):
         return []  # to somewhere that is no file
     for passage in (name.sentence, *stance.leads(name.sentence)):
         mentions = [mention for mention in names.context.mentions_in(passage) if mention.form != "lines"]
@@ -90,6 +95,9 @@ def _destinations(names: PlanNames, name: Name) -> list[str]:
             return files_of(mention) if is_place and mention.status == "exists" else []
     step = name.sentence.step
     changed = names.changed_in(step) if step.number else []
+    is_part = Phrase(r"\s*<part>").match(name.right)  # of a type that is not named, so it may be any
+    if not changed and not is_part and (stance.is_indefinite(name) or name.left.endswith("new ")):
+        return [path for path in names.near if not is_test(path)]
     return changed if len(changed) <= 2 or all(map(names.context.repo.files.__contains__, changed)) else []
 
 

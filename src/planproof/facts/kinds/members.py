@@ -44,6 +44,8 @@ def _members(names: PlanNames) -> Iterator[tuple[Name, str, bool]]:
                 and (found := Phrase(_HAS).fullmatch(between))
             ):
                 yield from ((it, first.word, bool(found["now"])) for it in second.group if not it.owner)
+            elif _is_type(first) and between.endswith(" its ") and Phrase(r"\s*<part>").match(second.right):
+                yield from ((it, first.word, True) for it in second.group if not it.owner)
             elif _is_type(second) and between.endswith((" on ", " of ", " the ")) and Phrase(_ON).fullmatch(between):
                 yield from ((it, second.word, False) for it in first.group if not it.owner and _is_asserted(it))
 

@@ -39,7 +39,8 @@ _KEYS = {
     "nothing_uses": "nothing|nobody|no one|no other|no production|no code|no call|no module|no file|no use|没有",
     "unused": "unused|dead|unreferenced|never|anywhere|caller|call site|users|调用|使用|引用|死代码",
     "only_used": "only|sole|只|仅|唯一",
-    "untested": "test|coverage|测",
+    "only_user": "only|sole",
+    "untested": "test|spec|coverage|测",
     "no_tests_for": "test",
 }
 
@@ -63,7 +64,7 @@ def _untested_files(context: Context) -> Iterator[Claim]:
         right = lowered(sentence.prose[to : to + 80])
         if not _MAY_BE_UNTESTED.search(right[:24]) or is_test(mention.path):
             continue
-        found = Phrase(r"`?\s*(?:<now>\s*|<adverb>\s*)*<untested>(?: file)?").match(right)
+        found = Phrase(r"`?\s*[(（,]?\s*(?:which )?(?:<now>\s*|<adverb>\s*)*<untested>(?: file)?").match(right)
         if found and _is_plain(right[found.end() :]) and (tests := _tests_named_after(context, mention.path)):
             yield claim(
                 "negative",
@@ -79,7 +80,15 @@ def _tests_named_after(context: Context, path: str) -> list[str]:
     stem, _, suffix = base.rpartition(".")
     forms = {
         f"{it}.{suffix}"
-        for it in (f"test_{stem}", f"{stem}_test", f"{stem}.test", f"{stem}.spec", f"{stem}_spec", f"{stem}Test")
+        for it in (
+            f"test_{stem}",
+            f"{stem}_test",
+            f"{stem}.test",
+            f"{stem}.spec",
+            f"{stem}_spec",
+            f"{stem}Test",
+            f"{stem}Tests",
+        )
     }
     tests = sorted(it for it in context.repo.files if it.rpartition("/")[2] in forms)
     is_only_one = sum(it.rpartition("/")[2] == base for it in context.repo.files) == 1
@@ -121,7 +130,9 @@ def _denial(names: PlanNames, name: Name) -> Callable[[], str | None] | None:
         return partial(_is_in_subject, names, name, len(found[0]), bool(follows("lacks")))
     if follows("nothing_uses") and _ends_here(name):
         return partial(_is_used, names, name, others=bool(re.search("else|other|其他", name.left[-40:])))
-    if is_subject and _is_plain(precedes("unused")):
+    if found := follows("only_user"):
+        return partial(_is_used_beside, names, name, len(found[0]))
+    if is_subject and _is_plain(_without_tests(precedes("unused"))):
         return partial(_is_used, names, name, others=bool(re.search("other|其他", name.right[:40])))
     if is_subject and (rest := precedes("only_used")) is not None:
         return partial(_is_used_elsewhere, names, name, rest)
@@ -140,6 +151,11 @@ def _ends_here(name: Name) -> bool:
         r"\s*(?:<noun>\s*)?(?:<now>|yet|anywhere|in the (?:code|repo)\w*)?\s*(?:$|[.,;:)—–。，；]|(?:and|so|but)\b)"
     )
     return bool(Phrase(ending).match(name.right))
+
+
+def _without_tests(rest: str | None) -> str | None:
+    """Tests never count as callers, so "outside its tests" takes nothing back."""
+    return rest and Phrase(r"^\s*<qualifier> (?:of |for |in )?(?:its own )?<tests>").remove(rest)
 
 
 def _is_plain(rest: str | None) -> bool:
@@ -242,15 +258,27 @@ def _is_used_elsewhere(names: PlanNames, name: Name, rest: str) -> str | None:
     if not Phrase(r"\s*<tests>").match(rest):
         at = name.group[-1].excerpt.to + 1 + len(name.right) - len(rest)
         to = at + len(first_clause(rest))
-        files = {
-            path for it in names.context.mentions_in(name.sentence) if at <= it.excerpt.at < to for path in files_of(it)
-        }
-        callers = [it for it in names.by_sentence[name.sentence] if at <= it.excerpt.at < to]
-        files |= {found.path for it in callers for found in names.definitions(it)}
-        if not files or not rest.lstrip().startswith("`") or len(name.group) > 1:
-            return None
-        uses = [use for use in uses if use.path not in files and not names.symbols.defined_in(use.path, name.word)]
+        return _used_outside(names, name, uses, at, to) if Phrase(r"\s*(?:the )?`").match(rest) else None
     return f"it is also used at {listed([use.where for use in uses])}" if uses else ""
+
+
+def _is_used_beside(names: PlanNames, name: Name, cue_length: int) -> str | None:
+    """ "`file` is the only caller of `name`"."""
+    uses, to = _uses(names, name), name.excerpt.at - cue_length
+    return None if uses is None else _used_outside(names, name, uses, to - len(last_clause(name.left)), to)
+
+
+def _used_outside(names: PlanNames, name: Name, uses: list[Use], at: int, to: int) -> str | None:
+    """The uses outside the files and functions that a stretch of the sentence names."""
+    mentions = (it for it in names.context.mentions_in(name.sentence) if at <= it.excerpt.at < to)
+    callers = (it for it in names.by_sentence[name.sentence] if at <= it.excerpt.at < to)
+    files = {path for it in mentions for path in files_of(it)}
+    files |= {found.path for it in callers for found in names.definitions(it)}
+    if not files or len(name.group) > 1:
+        return None
+    outside = (it for it in uses if it.path not in files and not is_test(it.path))
+    others = [it.where for it in outside if not names.symbols.defined_in(it.path, name.word)]
+    return f"it is also used at {listed(others)}" if others else ""
 
 
 def _is_tested(names: PlanNames, name: Name) -> str | None:

@@ -8,7 +8,7 @@ from functools import cache, partial
 from planproof.facts.context import Context, claim
 from planproof.facts.model import Claim
 from planproof.facts.names import PlanNames, names_of, stance
-from planproof.facts.names.phrases import says
+from planproof.facts.names.phrases import lowered, says
 from planproof.facts.names.quoting import Quote, find_quotes
 from planproof.facts.text import Excerpt
 from planproof.repo.patterns import lazy_pattern
@@ -18,7 +18,7 @@ from planproof.repo.symbols.uses import Use
 _TOKEN = lazy_pattern(r"\w+")
 _NOISE = "\"'`;,\\"
 _TRAILING_COMMENT = lazy_pattern(r"\s+(?://|#|<-+|←)\s.*")
-_ELLIPSIS = lazy_pattern(r"\.\.\.|…|<[a-z][\w -]*>$")
+_ELLIPSIS = lazy_pattern(r"\.\.\.(?!\w)|…|<[a-z][\w -]*>$")
 _REACH = 200  # characters that an abridged line may leave out
 _MOST_LINES = 60
 
@@ -46,12 +46,19 @@ def _judge(names: PlanNames, quote: Quote, paths: list[str], squeezed: Callable[
             continue
         if any(_stands_in(line.text, squeezed(it)) or _is_abridged(line.text, names.symbols.text(it)) for it in around):
             continue
-        nearest = _nearest(names, line, paths if quote.is_block else around, 70 if quote.is_block else 64)
+        nearest = _nearest(names, line, paths if quote.is_block else around, _least_likeness(quote))
         if nearest and not _stands_elsewhere(names, line, squeezed):
             evidence = f"not in the code as quoted; the nearest is {nearest.where}: {nearest.text}"
             return verdict(line, "warning", evidence, correction=nearest.text if quote.is_block else None)
     evidence = f"not word for word in {paths[0]}; it may be abridged, or come from an earlier step"
     return verdict(missing[0], "unverifiable", evidence)
+
+
+def _least_likeness(quote: Quote) -> int:
+    """The plainer it is that the plan quotes today's code, the less the real line need look like it."""
+    if quote.is_block:
+        return 70
+    return 55 if quote.paths and says("now", lowered(quote.passage.text[: quote.lines[0].at][-50:])) else 62
 
 
 def _may_differ(names: PlanNames, quote: Quote, paths: list[str]) -> bool:

@@ -53,7 +53,7 @@ def _counts_in_code(names: PlanNames, name: Name) -> set[int]:
 
 def _is_of_today(names: PlanNames, name: Name) -> bool:
     """Whether nothing suggests that these are the parameters which the plan gives the function."""
-    if stance.is_made_in_clause(name) or names.is_ticked(name.word) or stance.in_doubt(name):
+    if stance.is_made_in_clause(name) or names.is_ticked(name.word) or stance.is_guess(name):
         return False
     if _is_said(names, name) or (stance.is_presumed(name) and not stance.governed(name, "change")):
         return True
@@ -68,6 +68,8 @@ def _is_of_today(names: PlanNames, name: Name) -> bool:
 
 def _is_said(names: PlanNames, name: Name) -> bool:
     if stance.is_said_to_exist(name) or stance.is_landmark(name) or stance.is_kept(name) or _in_before_column(name):
+        return True
+    if stance.is_of_the_present(name) and not names.is_in_flux(name.word):
         return True
     cited = (path for mention in stance.cited_beside(names.context, name) for path in files_of(mention))
     is_altered = says("change", name.left + name.right) or says("make", name.left + name.right)
@@ -129,6 +131,8 @@ def _fits(names: PlanNames, name: Name, function: Definition) -> bool:
         return True
     if not strangers:
         order, given = [it.name for it in real], [it.name for it in written]
+        if len(written) < sum(not it.optional for it in real) and stance.governed(name, "existing"):
+            return False
         return given == order or sorted(map(str, given)) != sorted(map(str, order))
     required = sum(not it.optional for it in real)
     if required <= len(written) and (len(written) <= len(real) or any(it.variadic for it in real)):

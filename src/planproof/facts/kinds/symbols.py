@@ -12,7 +12,7 @@ from planproof.facts.names.plan import WORD, files_of, parts_of
 from planproof.facts.wording import first_clause, last_clause
 from planproof.repo.roles import is_prose, is_test
 from planproof.repo.search import lines_of
-from planproof.repo.symbols import language_of
+from planproof.repo.symbols import Definition, language_of
 
 
 def check(context: Context) -> Iterator[Claim]:
@@ -39,13 +39,16 @@ def _judge(names: PlanNames, name: Name) -> Claim | None:
 
 def _judge_tied(names: PlanNames, name: Name, paths: list[str]) -> Claim | None:
     verdict = partial(claim, "symbol", name.sentence, name.excerpt)
+    if home := _defined_only_elsewhere(names, name, paths):
+        return verdict("warning", f"only used in {listed(paths)}; it is defined at {home.where}")
     for path in paths:
         if lines := lines_of(names.symbols.text(path), name.word):
             return verdict("confirmed", f"stands in {path}:{lines[0]}", path=path)
     if all(map(is_prose, paths)) or len(paths) < len(name.files):
         return None
     missing = f"not in {listed(paths)}"
-    if not _is_placed_today(name) or stance.in_doubt(name) or _has_variant(names, name, paths):
+    is_placed = _is_placed_today(name) and not stance.in_doubt(name)
+    if not (is_placed or _is_misplaced(names, name)) or _has_variant(names, name, paths):
         return verdict("unverifiable", f"{missing}; the plan may mean to put it there")
     if names.is_taken_away(name.word):
         return verdict("unverifiable", f"{missing}; a step that is ticked off may have removed it")
@@ -61,13 +64,24 @@ def _judge_tied(names: PlanNames, name: Name, paths: list[str]) -> Claim | None:
         is_open = names.may_make(name.word) and not (stance.is_presumed(name) and names.is_passing(name.word))
     else:
         is_open = names.may_make(name.word) or not names.is_passing(name.word) or _is_new_ground(names, name)
-    if is_open or name.left.endswith((" a ", " an ")):
+    if is_open or stance.is_indefinite(name):
         return verdict("unverifiable", f"{missing}; the plan may mean to make it")
     is_sure = name.is_cited and all(map(language_of, paths)) and names.is_passing(name.word)
     may_be_a_lint = name.word.islower() and name.arguments is None  # such are cited by file and line too
     is_sure = is_sure and not (may_be_a_lint and _nearest(names, name, paths) is None)
     is_sure = is_sure and (stance.in_survey(name.sentence) or not says("make", name.left + name.right))
     return _absent(names, name, paths, f"{missing}, nor anywhere else in the code", is_sure=is_sure)
+
+
+def _defined_only_elsewhere(names: PlanNames, name: Name, paths: list[str]) -> Definition | None:
+    """Where the name is defined, if the plan says that files define it which only use it."""
+    if not says("declared", name.tie + _after_file(name)) or stance.is_future(name) or names.is_in_flux(name.word):
+        return None
+    is_used = any(names.symbols.holds(path, name.word) for path in paths)
+    if not is_used or any(not language_of(path) or names.symbols.defined_in(path, name.word) for path in paths):
+        return None
+    homes = [it for it in names.symbols.definitions(name.word) if it.owner is None and not it.local]
+    return homes[0] if len(homes) == 1 else None
 
 
 def _is_placed_today(name: Name) -> bool:
@@ -92,6 +106,21 @@ def _is_placed_today(name: Name) -> bool:
     if mention.lines or stance.is_said_to_exist(name) or stance.is_presumed(name) or stance.in_survey(name.sentence):
         return True
     return not stance.may_be_made(name) and not says("place", re.split(r"[(（,，;]", name.left)[-1])
+
+
+def _is_misplaced(names: PlanNames, name: Name) -> bool:
+    """Whether a name that is defined elsewhere is put down to this file, with no word of bringing it there."""
+    mention = name.files[0]
+    if (mention.continues and mention.continues.passage is not name.sentence) or stance.is_guess(name):
+        return False
+    if name.file_first and not re.search(r"'s|的|exports|defines|has", name.tie):
+        return False
+    if not name.file_first and not stance.is_located(name):
+        return False
+    is_source = "from" in name.tie and not stance.governed(name, "place", gap=2)
+    near = re.split(r"[(（,，;；]", name.left)[-1]
+    is_brought = any(says(table, near) for table in ("place", "make", "future")) or stance.is_future(name)
+    return (is_source or not is_brought) and not names.is_in_flux(name.word) and bool(names.home(name.word))
 
 
 def _after_file(name: Name) -> str:
@@ -164,9 +193,13 @@ def _look_up(names: PlanNames, name: Name, *, is_sure: bool) -> Claim:
 
 def _is_taken_for_granted(names: PlanNames, name: Name) -> bool:
     """Whether a name that the plan never explains stands where only one that is there would make sense."""
-    if not names.is_passing(name.word) or names.near_home(name.word) or stance.may_be_made(name):
+    if not names.is_passing(name.word) or names.near_home(name.word) or stance.is_indefinite(name):
+        return False
+    if stance.is_made_in_clause(name) or (stance.may_be_made(name) and not stance.is_of_the_present(name)):
         return False
     is_callable = name.arguments is not None or (name.word[0].islower() and "_" not in name.word)
+    if stance.is_definite(name) or (is_callable and stance.is_of_the_present(name)):
+        return True
     if is_callable and (stance.in_survey(name.sentence) or stance.governed(name, "rely")):
         return names.has_kin(name.word)
     company = [other for other in name.group if other is not name]

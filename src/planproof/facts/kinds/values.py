@@ -19,7 +19,12 @@ from planproof.repo.symbols.values import Setting, settings_in
 
 _LITERAL = (
     r"(?:`(?P<code>[^`]{1,60})`|\"(?P<quoted>[^\"]{1,60})\""
-    r"|(?P<bare>\d(?:[\d_]|[,.]\d)*(?:\s?[kmg]i?b?|m?s|min|h|%)?|true|false)(?![a-z0-9_]|[-–/.:x×]\d))"
+    r"|(?P<bare>\d(?:[\d_]|[,.]\d)*(?:\s?[kmg]i?b?|m?s|min|h|%|px|dp)?|true|false)(?![a-z0-9_]|[-–/.:x×]\d))"
+)
+# The next number, if nothing between says that it counts something else.
+_NEAR_NUMBER = (
+    r"`?\)?(?P<link>(?:(?!<make>|<change>|<numbered>|<preposition> )[^`\d;。.+*/×<>≤≥→~]){1,30})"
+    rf"(?<![\w:#§-])(?=\d){_LITERAL}"
 )
 _MAY_STATE = lazy_pattern(r"`?\)?[^`]{0,50}?(?:(?<![\w.#-])\d|\"|true|false|default|默认|current|(?:is|at|=|为|是) ?`)")
 _NUMBER = lazy_pattern(r"(-?\d[\d_,]*(?:\.\d+)?)\s?([a-zA-Z%]{0,7})")
@@ -58,11 +63,14 @@ def _stated_after(name: Name) -> _Stated | None:
     if not found and re.search("default|默认|currently|[目当]前", text):
         loose = r"`?[^`;。]{0,50}?(?P<link><default>|currently|[目当]前[是为]?)\s*"
         found = Phrase(loose + _LITERAL).match(text)
+    if not found and (name.word.isupper() or "default" in text):
+        found = Phrase(_NEAR_NUMBER).match(text)
     if not found or not found.lastgroup:
         return None
     at, to = (start + place for place in found.span(found.lastgroup))
     excerpt = name.sentence.excerpt(name.excerpt.at - 1, to + (found.lastgroup != "bare"))
-    is_default = says("default", found["link"]) or "default" in name.written.lower() + name.left[-30:]
+    is_default = says("default", found["link"] + text[found.end() :][:24].partition(",")[0])
+    is_default = is_default or "default" in name.written.lower() + name.left[-30:]
     stands = "==" in found["link"] or says("value_stands", found["link"])
     return _Stated(name, name.sentence.text[at:to], excerpt, is_default, stands)
 
@@ -122,7 +130,7 @@ def _judge(names: PlanNames, stated: _Stated) -> Claim | None:
     if not fitting:
         return None
     real, evidence = fitting[0], f"{fitting[0].where} has {fitting[0].text}"
-    if stance.in_doubt(name) or len({it.value for it in fitting}) > 3:
+    if stance.is_guess(name) or stance.governed(name, "denial", gap=1) or len({it.value for it in fitting}) > 3:
         return verdict("unverifiable", evidence)
     head, _, tail = excerpt.text.rpartition(stated.value)
     correction = head + (real.value if stated.value[0] in "\"'" else real.value.strip("\"'`")) + tail

@@ -7,16 +7,16 @@ from typing import NamedTuple
 from planproof.facts.context import Context
 from planproof.facts.names import stance
 from planproof.facts.names.phrases import Phrase, lowered, says
-from planproof.facts.names.plan import files_of
+from planproof.facts.names.plan import files_of, names_of
 from planproof.facts.text import Excerpt, Fence, Passage, Sentence, Step
 from planproof.facts.wording import last_clause
 from planproof.repo.patterns import lazy_pattern
 
 _NOT_SOURCE = frozenset({"text", "txt", "console", "output", "mermaid", "log", "plaintext"})
 _COMMENT = lazy_pattern(r"(?://+|#+|--|/\*+|<!--|\*)\s*(.*)")
-_IS_CODE = lazy_pattern(r"\w\(.+\)|\w\s?[=!<>]=?\s?[\w\"']|\w \S*[\"'$]")
+_IS_CODE = lazy_pattern(r"\w\(.+\)|[\w)\]]\s?[=!<>:+]={0,2}(?<!:)\s?[\w\"'\[({!]|\w \S*[\"'$]|^\".* .*\"$")
 _OLD_CODE = lazy_pattern(r"(?://|#|--) ?(?:[Bb]efore|BEFORE|[Oo]ld|OLD|[Cc]urrent|[修改现当原])")
-_SHOWS = lazy_pattern(r"`? (?:has|contains|reads|does|uses|runs|sets|returns) $")
+_SHOWS = lazy_pattern(r"`(?: (?:now|just|only|simply|also))? (?!is |as |vs |plus )[a-z]+s(?: it)?(?: as| with| on)? $")
 _THEN_PLACE = lazy_pattern(r"`(?: [a-z]+)?(?: at| in| on| ?[(（在]) ?`?")
 _THEN_CODE = lazy_pattern(r"`?\)?(?: [a-z]+s| ?[(（]|,? (?:which|where it) [a-z]+s| ?[的是为]) ?`")
 _NOT_TODAY = ("make", "change", "future", "place", "example")
@@ -93,10 +93,9 @@ def _introduces_current(lead: str) -> bool:
 def _is_current(context: Context, sentence: Sentence, code: Excerpt) -> bool:
     """As in "currently returns `code`" and "`file` has `code`"."""
     left = lowered(sentence.prose[max(0, code.at - 50) : code.at - 1])
-    is_said = Phrase(r"<now>(?: [a-z]+){0,4}[^\x00-\x7f]{0,6}:? ?$").search(left) if says("now", left) else None
-    if not is_said and (verb := _SHOWS.search(left)):
-        subject_end = code.at - 1 - len(verb[0])
-        is_said = verb if any(it.excerpt.to == subject_end for it in context.mentions_in(sentence)) else None
+    is_said = Phrase(r"(?:<now>|<kept>|\(now)(?:'s)?(?: [a-z]+){0,4}[^\x00-\x7f]{0,6}:? ?$").search(left)
+    if not is_said and (verb := _SHOWS.search(left)) and not says("make", verb[0]):
+        is_said = verb if _is_subject(context, sentence, code.at - 1 - len(verb[0])) else None
     is_said = is_said or Phrase(r"<quote_old>(?: (?!with |by |to )[a-z-]+){0,3}[^\x00-\x7f]{0,4} ?$").search(left)
     right = lowered(sentence.prose[code.to + 1 : code.to + 30])
     if not is_said and Phrase(" ?<quote_gives_way>").match(right):
@@ -110,12 +109,21 @@ def _is_current(context: Context, sentence: Sentence, code: Excerpt) -> bool:
     is_call = re.fullmatch(r"[\w.:]+\(.*\)", code.text)
     if is_call and re.search(r"(?:existing|[已现]有的?) ?$", left):
         return False  # the function is there; this call of it is the plan's own
-    return not says("denial", is_said[0]) and not (_is_only_a_name(code) and says("quote_old", is_said[0]))
+    return not says("denial", is_said[0]) and (says("now", is_said[0]) or not _is_only_a_name(code))
+
+
+def _is_subject(context: Context, sentence: Sentence, to: int) -> bool:
+    """Whether what ends here is a file, or a name in the code that the plan does not change."""
+    if any(it.excerpt.to == to for it in context.mentions_in(sentence)):
+        return True
+    names = names_of(context)
+    subjects = (it for it in names.by_sentence.get(sentence, ()) if it.excerpt.to == to)
+    return any(names.near_definitions(it.word) and not names.is_in_flux(it.word) for it in subjects)
 
 
 def _is_only_a_name(code: Excerpt) -> bool:
     """A function with its parameters, which is judged as a signature."""
-    return bool(re.fullmatch(r"[\w.:]+\((?:[^\"'.\d]|\B\d)*\)", code.text))
+    return bool(re.fullmatch(r"[\w.:]+\((?:[^\"'.\d]|\B\d)*\)(?:(?::| ->) .*)?", code.text))
 
 
 def _is_cited(context: Context, sentence: Sentence, code: Excerpt) -> bool:

@@ -16,6 +16,7 @@ _ARROW = lazy_pattern(r"(?:→|->|=>|⇒)\s*$")
 _NEW = lazy_pattern(r"\s*(?:[(（—–:-]\s*|is |are |为|是)(?:an? )?(?:(?:new|added)(?: \w+)?\s*(?:$|[^\w\s-])|新)")
 _EXISTING = lazy_pattern(r"\s*[(（](?:already |the |an )?(?:exist(?:s|ing)\b|现有|已有)")
 _PLACEHOLDER = lazy_pattern(r"[a-z]X(?:[A-Z][a-z]|$)|[Xx]xx|XXX|(?:^|_)(?:foo|bar)(?![a-z])|Foo(?![a-z])|_[XN](?:_|$)")
+_INDEFINITE = lazy_pattern(r"\ban? (?:(?!(?:to|of|in|on|for|from|with|the|that|using|via|by)\b)[a-z-]+,? ){0,2}$")
 _WORD = lazy_pattern(r"[a-z][a-z'’-]*|[^\s\x00-\x7f]{1,4}|\S")
 
 
@@ -54,8 +55,11 @@ def is_defined_here(name: Name) -> bool:
 
 def is_wanted(name: Name) -> bool:
     """As in "give it a `close` method" and "this needs a `Pool` class": one that the reader has not met."""
-    is_indefinite = name.left.endswith((" a ", " an ")) and Phrase(r"\s*<noun>").match(name.right)
-    return bool(is_indefinite and Phrase(r"<wants>(?: [^ ,;]+){0,3} an? $").search(name.left))
+    return is_indefinite(name) and bool(Phrase(r"(?:<wants>|<make>)(?: [^ ,;]+){0,5} $").search(name.left))
+
+
+def is_indefinite(name: Name) -> bool:
+    return bool(_INDEFINITE.search(name.left[-40:]))
 
 
 def may_be_made(name: Name) -> bool:
@@ -75,7 +79,9 @@ def follows_preposition(name: Name) -> bool:
 
 def is_made_in_clause(name: Name) -> bool:
     """As `may_be_made`, by a verb that is near enough to be about this name."""
-    return is_defined_here(name) or (governed(name, "make", gap=3) and not is_presumed(name))
+    if is_defined_here(name):
+        return True
+    return governed(name, "make", gap=3) and not is_presumed(name) and not governed(name, "existing")
 
 
 def is_changed(name: Name) -> bool:
@@ -90,6 +96,19 @@ def is_said_to_exist(name: Name) -> bool:
     return governed(name, "existing", gap=2) or bool(
         _EXISTING.match(name.right) or Phrase(afterwards).match(name.right)
     )
+
+
+def is_of_the_present(name: Name) -> bool:
+    """Whether the name's clause is about the code as it stands, by a word anywhere in it."""
+    clause = last_clause(name.left) + " " + first_clause(name.right)
+    return (says("now", clause) or says("present", clause)) and not is_future(name)
+
+
+def is_definite(name: Name) -> bool:
+    """As in "the `close` helper" and "`close`, the helper that": one that the reader is taken to know."""
+    if name.left.endswith(("the ", "its ", "their ", "our ", "'s ")):
+        return bool(Phrase(r"\s*<noun>").match(name.right)) or name.arguments == ""
+    return bool(Phrase(r", the (?:[a-z]+ )?<noun>").match(name.right))
 
 
 def is_located(name: Name) -> bool:
@@ -134,14 +153,22 @@ def is_future(name: Name) -> bool:
     return says(table, last_clause(name.left)) or says(table, first_clause(name.right)[:40])
 
 
+def is_guess(name: Name) -> bool:
+    """Whether the plan does not vouch for what it says of the name. "Do not touch `name` in `file`" still does."""
+    return bool(
+        _PLACEHOLDER.search(name.word)
+        or cue("elsewhere").search(last_clause(name.left))
+        or Phrase(r"[^`]{0,24}(?:`_+`[^`]{0,12})?<guess>").match(name.right)
+        or governed(name, "example", gap=2)
+    )
+
+
 def in_doubt(name: Name) -> bool:
     """Whether the name is an example, a guess, denied, or of another time or project."""
-    if _PLACEHOLDER.search(name.word) or cue("elsewhere").search(last_clause(name.left)):
-        return True
-    if Phrase(r"[^`]{0,24}(?:`_+`[^`]{0,12})?<guess>").match(name.right):
+    if is_guess(name):
         return True
     if name.is_cited or is_said_to_exist(name):  # an "if" or a "not" elsewhere in the clause does not take that back
-        return governed(name, "example", gap=2) or governed(name, "denial", gap=2)
+        return governed(name, "denial", gap=2)
     return bool(
         cue("hedge_before").search(last_clause(name.left))
         or re.match(r",? ?\(?or\b|\s*或", name.right)

@@ -12,7 +12,10 @@ from planproof.repo.symbols.model import Definition
 from planproof.repo.symbols.sketch import declares
 
 # Bases that bring no members which a plan would name.
-_EMPTY_BASES = frozenset({"object", "Object", "ABC", "Generic", "Protocol", "TypedDict", "Sendable", "Serializable"})
+_EMPTY_BASES = frozenset(
+    {"object", "Object", "ABC", "Generic", "Protocol", "TypedDict", "Serializable", "Cloneable"}
+    | {"Sendable", "Equatable", "Hashable", "Codable", "Decodable", "Encodable", "Identifiable"}
+)
 # Signs that members are made at run time or by a generator.
 _DYNAMIC = (
     r"__getattr__|method_missing|define_method|__call\b|__get\b|\b(?:include|extend) [A-Z]"
