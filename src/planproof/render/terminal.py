@@ -127,7 +127,7 @@ def _roles(planner: str | None, reviewers: Sequence[str]) -> str:
     if {planner} == set(reviewers):
         return f"planner and reviewer: {reviewing}"
     roles = (planner and f"planner: {short_agent(planner)}", reviewing and f"reviewer: {reviewing}")
-    return "; ".join(filter(None, roles)) or "no agent: the built-in checker alone"
+    return "; ".join(filter(None, roles)) or "no agent"
 
 
 def _header(screen: Screen, record: Record) -> None:

@@ -43,7 +43,7 @@ STOPS: dict[StopReason, str] = {
     "question": "a question waits for an answer",
     "host": "tasks wait for the host",
     "user": "the user ended it",
-    "error": "a call failed",
+    "error": "an agent failed or is missing",
     "limit": "an agent reached its usage limit",
     "needs_fix": "the code has to be mended first",
     "conversation_lost": "the reviewer's conversation was lost",
