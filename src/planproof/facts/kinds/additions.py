@@ -10,10 +10,12 @@ from planproof.facts.names import Name, PlanNames, names_of, stance
 from planproof.facts.names.phrases import Phrase, lowered, says
 from planproof.facts.names.plan import files_of
 from planproof.facts.wording import negated
+from planproof.repo.patterns import lazy_pattern
 from planproof.repo.roles import is_test
 from planproof.repo.symbols import Definition
 from planproof.repo.symbols.members import types_named
 
+_QUALIFIED = lazy_pattern(r"\b(?:new|private|public|shared|small) $")  # unlike "create a `Pool`", an instance
 _BUILT = 3  # so many of a plan's additions are not there by mistake
 
 
@@ -33,12 +35,14 @@ def check(context: Context) -> Iterator[Claim]:
 
 def _is_added(name: Name) -> bool:
     """Whether the name itself is what is added, unlike in "add `parse` tests"."""
-    if Phrase(r"\s*(?:<noun> )?<not_itself>").match(name.right):
+    if Phrase(r"\s*(?:(?!with |for |to |in )[a-z]+ )?<not_itself>").match(name.right):
         return False
     if _has_noun_before(name):
         return stance.governed(name, "define", gap=1)
     if not stance.is_defined_here(name):
         return stance.is_wanted(name) and bool(Phrase(r"\s*(?:[a-z]+ )?<noun>").match(name.right))
+    if stance.is_indefinite(name):
+        return True
     follows = r"\s*(?:[a-z]+ )??(?:<noun>|$|[(（,，.。:：—–到]|(?:to|in|on|that|which|with|for|next|beside)\b)"
     return bool(Phrase(follows).match(name.right))
 
@@ -59,6 +63,7 @@ def _in_the_way(names: PlanNames, name: Name) -> Definition | None:
         members = (it for it in names.near_definitions(name.word) if it.owner == owner)
         return next(members, None) if len(types) == 1 else None
     is_definition = name.arguments is not None or name.word.isupper() or says("noun", name.left[-20:] + name.right[:24])
+    is_definition = is_definition or (stance.is_indefinite(name) and bool(_QUALIFIED.search(name.left)))
     for path in _destinations(names, name) if is_definition else ():
         for found in names.symbols.defined_in(path, name.word):
             if found.kind == "type" and Phrase(r"\s*<part>").match(name.right):

@@ -23,7 +23,7 @@ _MAY_BE_UNTESTED = lazy_pattern("no |untested|测")
 # Between a name and what is said of it: a noun, its file in brackets, or a clause that ends in "it" or "which".
 _SUBJECT = (
     r"\s*(?:<noun>\s*)?(?:[(（]`_+`[)）]\s*)?"
-    r"(?:.*?(?:[(,;—] ?|\b(?:and|but|since|because|note) )(?:it|which|(?:that|this) <noun>) |[,，(（]\s*)?"
+    r"(?:.*?(?:[(,;—] ?|\b(?:and|but|since|because|note) )(?:it|which|(?:that|this) <noun>) |[^`;]*? and |[,，(（]\s*)?"
     r"(?:<now>\s*|<adverb>\s*)*"
 )
 # Good news and what must hold afterwards are not claims about today.
@@ -41,7 +41,7 @@ _KEYS = {
     "only_used": "only|sole|只|仅|唯一",
     "only_user": "only|sole",
     "untested": "test|spec|coverage|测",
-    "no_tests_for": "test",
+    "no_tests_for": "test|spec|coverage",
 }
 
 
@@ -50,7 +50,7 @@ def check(context: Context) -> Iterator[Claim]:
     for sentence, in_sentence in names.by_sentence.items():
         if in_sentence and not sentence.done and _DENIAL.search(lowered(in_sentence[0].sentence.prose)):
             for name in in_sentence:
-                if name.is_distinct and (found := _judge(names, name)):
+                if (name.is_distinct or len(in_sentence) > 1) and (found := _judge(names, name)):
                     yield found
     yield from _untested_files(context)
 
@@ -106,7 +106,7 @@ def _judge(names: PlanNames, name: Name) -> Claim | None:
     against = judge()
     verdict = partial(claim, "negative", name.sentence, name.excerpt)
     if against is None:
-        return verdict("unverifiable", "the code does not settle this denial")
+        return verdict("unverifiable", "the code does not settle this denial") if name.is_distinct else None
     return verdict("warning", against) if against else verdict("confirmed", "nothing in the code says otherwise")
 
 
@@ -124,10 +124,12 @@ def _denial(names: PlanNames, name: Name) -> Callable[[], str | None] | None:
         return name.right[found.end() :] if found and Phrase(_SUBJECT).fullmatch(name.right[: found.start()]) else None
 
     is_subject = not stance.follows_preposition(name)
-    if (follows("there_is_no") and _ends_here(name)) or (is_subject and _is_plain(precedes("does_not_exist"))):
-        return partial(_is_defined, names, name)
     if (found := follows("lacks") or follows("does_not_use")) and _ends_here(name):
         return partial(_is_in_subject, names, name, len(found[0]), bool(follows("lacks")))
+    if not name.is_distinct and not name.owner:
+        return None  # a plain word, which only a subject makes a name
+    if (follows("there_is_no") and _ends_here(name)) or (is_subject and _is_plain(precedes("does_not_exist"))):
+        return partial(_is_defined, names, name)
     if follows("nothing_uses") and _ends_here(name):
         return partial(_is_used, names, name, others=bool(re.search("else|other|其他", name.left[-40:])))
     if found := follows("only_user"):

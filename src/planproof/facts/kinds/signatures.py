@@ -60,7 +60,7 @@ def _is_of_today(names: PlanNames, name: Name) -> bool:
     clause = last_clause(name.left).removesuffix("after ") + first_clause(name.right)[:40]
     if says("change", clause) or stance.is_future(name) or "signature" in clause or "签名" in clause:
         return False
-    if names.is_in_flux(name.word):
+    if names.defines(name.word) or any(map(stance.is_made_in_clause, names.by_word[name.word])):
         return False
     counts = _counts_in_code(names, name)
     return max(counts) < len(_items(name)) if counts else not names.in_code(name.word)
@@ -94,7 +94,8 @@ def _judge(names: PlanNames, name: Name) -> Claim | None:
         return None  # a call in passing is too weak a claim to search the repository for
     found = functions(names.definitions(name))
     if found and not name.files and not any(_fits(names, name, it) for it in found):
-        found += functions(names.symbols.definitions(name.word))  # it may be overloaded, or have a namesake
+        namesakes = functions(names.symbols.definitions(name.word))  # it may be overloaded, or another be meant
+        found += [it for it in namesakes if found[0].owner != name.owner or it.owner == name.owner or not name.owner]
     if not found:
         return None
     if fitting := next((it for it in found if _fits(names, name, it)), None):

@@ -27,7 +27,7 @@ _MORE_FILES = lazy_pattern(r"`?\s*(?:[,/+&;、，和]|,? ?and)\s*`?")
 _THEN_FILE = lazy_pattern(
     r"(?: ?[\w'-]+){0,4}?\s*"
     r"(?:[(（](?:see |见\s?|(?:[a-z]+,? ){0,3}(?:in|at|from) |\w{0,4}[在于]\s?)?"
-    r"| (?:in|at|from|out of) |[在于]|[—–@] |, (?:\w+ )?in )\s*`?"
+    r"| (?:in|at|from|out of) |[在于]|[—–@] |, (?:\w+ )?(?:in|from) )\s*`?"
 )
 _THEN_NAME = lazy_pattern(
     r"`?(?:\s*[:：(（—–-]|'s|\s*(?:[中里]的?|的)|(?: already)? (?:exports|defines|has)"

@@ -66,7 +66,10 @@ def may_be_made(name: Name) -> bool:
     """Whether this sentence can be read as making the name."""
     if _ARROW.search(name.left) or _NEW.match(name.right):
         return True
-    if says("make", name.left):
+    aside = re.search(
+        r"[(（]([^()（）]{8,})$", name.left
+    )  # words of its own in brackets: the verb outside is another's
+    if says("make", aside[1] if aside else name.left):
         renames = re.search(r"renam|split|extract|chang|replac|convert", name.left)
         return bool(renames) or not follows_preposition(name)
     return False
@@ -150,7 +153,7 @@ def in_survey(passage: Passage) -> bool:
 def is_future(name: Name) -> bool:
     """Whether the sentence speaks of a later time. "Should reuse the existing `name`" speaks of the name as it is."""
     table = "later" if is_said_to_exist(name) or governed(name, "take") else "future"
-    return says(table, last_clause(name.left)) or says(table, first_clause(name.right)[:40])
+    return says(table, last_clause(name.left)) or says(table, first_clause(name.right)[:40].partition(", which")[0])
 
 
 def is_guess(name: Name) -> bool:
