@@ -88,10 +88,13 @@ def _named_owner(names: PlanNames, name: Name) -> str | None:
 
 def _destinations(names: PlanNames, name: Name) -> list[str]:
     """The file that the name goes to: the one that follows it, else the one that the sentence or its lead is about."""
+    is_part = Phrase(r"\s*<part>").match(name.right)  # of a type that is not named, so it may be any
+    is_novel = not is_part and (stance.is_indefinite(name) or name.left.endswith("new "))
+    anywhere = [path for path in names.near if not is_test(path)] if is_novel else []
     if name.files:
-        return files_of(name.files[0]) if name.file_first or "from" not in name.tie else []
+        return files_of(name.files[0]) if name.file_first or is_novel or "from" not in name.tie else []
     if re.match(r"\s*(?:\w+ )?(?<!next )(?:to|in|on) (?![`\w./-]*[`.]\w)", name.right):
-        return []  # to somewhere that is no file
+        return [] if "`" in name.right[:24] else anywhere  # to somewhere that is no file
     for passage in (name.sentence, *stance.leads(name.sentence)):
         mentions = [mention for mention in names.context.mentions_in(passage) if mention.form != "lines"]
         for mention in mentions[:1]:
@@ -100,9 +103,8 @@ def _destinations(names: PlanNames, name: Name) -> list[str]:
             return files_of(mention) if is_place and mention.status == "exists" else []
     step = name.sentence.step
     changed = names.changed_in(step) if step.number else []
-    is_part = Phrase(r"\s*<part>").match(name.right)  # of a type that is not named, so it may be any
-    if not changed and not is_part and (stance.is_indefinite(name) or name.left.endswith("new ")):
-        return [path for path in names.near if not is_test(path)]
+    if not changed:
+        return anywhere
     return changed if len(changed) <= 2 or all(map(names.context.repo.files.__contains__, changed)) else []
 
 

@@ -123,7 +123,7 @@ def _denial(names: PlanNames, name: Name) -> Callable[[], str | None] | None:
         found = Phrase(f"<{table}>").search(name.right) if _may_say(table, name.right) else None
         return name.right[found.end() :] if found and Phrase(_SUBJECT).fullmatch(name.right[: found.start()]) else None
 
-    is_subject = not stance.follows_preposition(name)
+    is_subject = not stance.follows_preposition(name) or name.right.startswith(", which ")
     if (found := follows("lacks") or follows("does_not_use")) and _ends_here(name):
         return partial(_is_in_subject, names, name, len(found[0]), bool(follows("lacks")))
     if not name.is_distinct and not name.owner:

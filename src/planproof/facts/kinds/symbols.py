@@ -48,7 +48,8 @@ def _judge_tied(names: PlanNames, name: Name, paths: list[str]) -> Claim | None:
         return None
     missing = f"not in {listed(paths)}"
     is_placed = _is_placed_today(name) and not stance.in_doubt(name)
-    if not (is_placed or _is_misplaced(names, name)) or _has_variant(names, name, paths):
+    is_respelt = not says("defined", name.tie) and _has_variant(names, name, paths)
+    if not (is_placed or _is_misplaced(names, name)) or is_respelt:
         return verdict("unverifiable", f"{missing}; the plan may mean to put it there")
     if names.is_taken_away(name.word):
         return verdict("unverifiable", f"{missing}; a step that is ticked off may have removed it")
@@ -216,7 +217,7 @@ def _is_taken_for_granted(names: PlanNames, name: Name) -> bool:
 
 
 def _style(name: Name) -> tuple[bool, ...]:
-    return name.word[0].isupper(), name.word.isupper(), "_" in name.word, name.arguments is None
+    return name.word[0].isupper(), name.word.isupper(), name.word.islower(), name.arguments is None
 
 
 def _is_new_ground(names: PlanNames, name: Name) -> bool:

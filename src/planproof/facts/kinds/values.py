@@ -81,6 +81,8 @@ def _stated_before(name: Name) -> _Stated | None:
         template, is_default = rf"(?<![\w.:#-])(?=\d){_LITERAL}(?:[ -][a-z]+)? ?[(（]`$", False
     elif name.right.startswith((" is unset", " is not set", " is empty", " is missing")):
         template, is_default = rf"<default>\s*{_LITERAL} (?:when|if) `$", True
+    elif name.word.isupper() and name.left.endswith(" ") and not says("make", last_clause(name.left)):
+        template, is_default = rf"\bthe (?=\d){_LITERAL}(?:[ -][a-z]+)? `$", False
     else:
         return None
     start = max(0, name.excerpt.at - 90)

@@ -14,10 +14,11 @@ from planproof.repo.patterns import lazy_pattern
 
 _NOT_SOURCE = frozenset({"text", "txt", "console", "output", "mermaid", "log", "plaintext"})
 _COMMENT = lazy_pattern(r"(?://+|#+|--|/\*+|<!--|\*)\s*(.*)")
-_IS_CODE = lazy_pattern(r"\w\(.+\)|[\w)\]]\s?[=!<>:+]={0,2}(?<!:)\s?[\w\"'\[({!]|\w \S*[\"'$]|^\".* .*\"$")
+_IS_CODE = lazy_pattern(r"\w\(.+\)|[\w)\]]\s?[=!<>:+]={0,2}(?<!:)\s?[\w\"'\[({!]|\w \S*[\"'$]|^\".* .*\"$|\w: [\"']")
 _OLD_CODE = lazy_pattern(r"(?://|#|--) ?(?:[Bb]efore|BEFORE|[Oo]ld|OLD|[Cc]urrent|[修改现当原])")
 _SHOWS = lazy_pattern(r"`(?: (?:now|just|only|simply|also))? (?!is |as |vs |plus )[a-z]+s(?: it)?(?: as| with| on)? $")
 _IS = lazy_pattern(r"\b(?:is|are)(?: [a-z]+ (?:by|with|as|in))? $|\b(?:reads|does|calls|uses|runs|returns) $|[是为] ?$")
+_ASIDE = lazy_pattern(r"[(（]$| with $")
 _THEN_PLACE = lazy_pattern(r"`(?: [a-z]+)?(?: at| in| on| ?[(（在]) ?`?")
 _THEN_CODE = lazy_pattern(r"`?\)?(?: [a-z]+s| ?[(（]|,? (?:which|where it) [a-z]+s| ?[的是为]) ?`")
 _NOT_TODAY = ("make", "change", "future", "place", "example")
@@ -103,7 +104,8 @@ def _is_current(context: Context, sentence: Sentence, code: Excerpt) -> bool:
         return not _is_only_a_name(code)
     if not is_said and _is_cited(context, sentence, code):
         return not _is_only_a_name(code) and not any(says(table, last_clause(left)) for table in _NOT_TODAY)
-    if not is_said and _is_described(sentence, left, right):
+    is_after_lines = any(it.lines and it.excerpt.to < code.at for it in context.mentions_in(sentence))
+    if not is_said and _is_described(sentence, left, right, is_after_lines=is_after_lines):
         return not _is_only_a_name(code)
     if right.startswith((" 的", "的")):
         return False  # it picks out records, and is no line of code
@@ -115,13 +117,13 @@ def _is_current(context: Context, sentence: Sentence, code: Excerpt) -> bool:
     return not says("denial", is_said[0]) and (says("now", is_said[0]) or not _is_only_a_name(code))
 
 
-def _is_described(sentence: Sentence, left: str, right: str) -> bool:
+def _is_described(sentence: Sentence, left: str, right: str, *, is_after_lines: bool) -> bool:
     """As in "the guard is `code`" under a heading about today, and "rows get `code` today"."""
     if any(says(table, last_clause(left)) for table in (*_NOT_TODAY, "denial")):
         return False
     if Phrase(r"(?: [a-z]+)? (?:today|at present|at the moment|right now)\b").match(right):
         return True
-    return bool(_IS.search(left)) and stance.in_survey(sentence)
+    return stance.in_survey(sentence) and bool(_IS.search(left) or (is_after_lines and _ASIDE.search(left)))
 
 
 def _is_subject(context: Context, sentence: Sentence, to: int) -> bool:

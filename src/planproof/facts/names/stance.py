@@ -139,7 +139,7 @@ def is_kept(name: Name) -> bool:
     """As in "it still calls `close()`", "`close` stays as it is" and "the `close` that it already has"."""
     afterwards = (
         r"\s*(?:<noun>\s*)?"
-        r"(?:(?:is |are |[(（] ?)?<kept_after>|,? ?(?:that|which) (?:[\w`]+ ){1,4}(?:already|currently) )"
+        r"(?:(?:is |are |, |[(（] ?)?<kept_after>|,? ?(?:that|which) (?:[\w`]+ ){1,4}(?:already|currently) )"
     )
     return governed(name, "kept") or bool(Phrase(afterwards).match(name.right))
 
