@@ -19,6 +19,7 @@ from planproof.api.views import publish
 from planproof.api.writing import write_plans
 from planproof.document import is_plan_name, read_source
 from planproof.errors import PlanproofError
+from planproof.render.wording import clip
 from planproof.review.events import Started, Stopped
 from planproof.review.ledger import next_id
 from planproof.review.model import Question
@@ -112,7 +113,7 @@ def plan(
     options = _options(place, "harden")
     if options.write is None:
         options = options.changed({"write": True})
-    title = " ".join(text.splitlines()[0].lstrip("# ").split())[:80]
+    title = clip(text.splitlines()[0].lstrip("# "), 72)
     out = _destination(place, title)
     cast = cast_for(options, needs_model=True)
     start = Started(
