@@ -6,30 +6,36 @@ So the plan has to show, by its wording or by the path's shape, that it takes th
 
 from collections import Counter
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 
 from planproof.facts.context import Context
-from planproof.facts.cues import file_words
+from planproof.facts.cues import cue, file_words
+from planproof.facts.elsewhere import Elsewhere
 from planproof.facts.family import is_part
+from planproof.facts.languages import is_unread
 from planproof.facts.mentions import Mention, has_extension
+from planproof.facts.series import Series
 from planproof.facts.suggest import Suggestion, from_history, suggest
 from planproof.facts.text import Sentence
-from planproof.repo.base import parents
 from planproof.repo.patterns import lazy_pattern
 
-Outcome = Literal["error", "warning", "unverifiable"]
+Outcome = Literal["error", "warning", "unverifiable", "planned"]
 
 _MOST_UNEXPLAINED = 2  # with more missing files than this, the plan simply does not mark its new ones
 _MOST_LOOKED_UP = 200  # in git's history
 _PLAIN_FILE = lazy_pattern(
     r"(?![A-Z][A-Za-z\d]*\.js$)[^\W_][\w-]*(?:\.test|\.spec)?\.\w+"
 )  # not Chart.js, _test.go, a.d.ts
+_LIBRARY = lazy_pattern(r"[a-z\d]+\.js|[A-Z][a-z]+\.py")  # without backticks: a product, or a word in a title
+_NAME_PART = lazy_pattern(r"[A-Z]?[a-z]+")
 
 
 class Absences:
     def __init__(self, context: Context) -> None:
         self.repo, self.resolver, self.tree = context.repo, context.resolver, context.resolver.tree
         self.own_name = context.document.name.rpartition("/")[2]
+        self._mentions = context.mentions
         self.missing = [m for m in context.mentions if m.status == "missing" and not m.continues]
         self.marks_new_files = any(m.intent == "create" and m.firm for m in context.mentions)
         self.disowned = {m.name for m in self.missing if m.disowned}
@@ -37,6 +43,7 @@ class Absences:
         for mention in self.missing:
             if mention.may_create or (mention.listed and not mention.stated and not self.marks_new_files):
                 self.first_possible.setdefault(_base(mention.name), mention)
+        self.series, self.elsewhere = Series(context), Elsewhere(context)
         self._suggestions: dict[str, Suggestion | None] = {}
 
     def weigh(self, mention: Mention) -> tuple[Outcome, str, Suggestion | None]:
@@ -44,10 +51,37 @@ class Absences:
         if outcome == "unverifiable":
             return outcome, evidence, None
         name = self._name(mention)
+        if name not in self._history:
+            outcome, evidence = self._excuse(mention, name, outcome, evidence)
+            if outcome in ("unverifiable", "planned"):
+                return outcome, evidence, None
         better = self._history.get(name) or self._suggestion(name)
         if better and better.sure and not _is_needed(mention) and _base(name) in self.first_possible:
             better = Suggestion(better.path, better.why)
         return outcome, evidence + (f"; {better.why}" if better else ""), better
+
+    def _excuse(self, mention: Mention, name: str, outcome: Outcome, evidence: str) -> tuple[Outcome, str]:
+        """The costlier reasons why a file that never was here may be no mistake."""
+        if maker := self.series.maker(name):
+            if maker.built:
+                return "warning", f"{evidence}, though {maker.plan} was to create it"
+            return "planned", f"not there yet: {maker.plan} creates it"
+        better = self._suggestion(name)
+        prefix = self.elsewhere.prefix(name)
+        if better and better.close and better.path.count("/") != name.count("/") and not prefix:
+            return outcome, evidence  # a slip of one level is far likelier
+        if project := self.elsewhere.owner(name) or (None if _is_ordered(mention) else prefix):
+            if name.count("/") >= 2 and not self.tree.missing_folder(name):
+                return "warning", evidence  # two projects seldom share so deep a folder
+            return "unverifiable", f"not there, but it may be a file of {project}"
+        is_bare = "/" not in name and not better and not _is_ordered(mention)
+        if is_bare and (dependency := self.elsewhere.dependency(mention)):
+            return "unverifiable", f"not there, but it may be a file of {dependency}"
+        if self.elsewhere.is_scaffolded(name):
+            return "unverifiable", "not there, but a generator that the plan runs may make it"
+        if outcome == "error" and (prefix or self.series.is_sequel):
+            return "warning", evidence
+        return outcome, evidence
 
     @cached_property
     def _outcomes(self) -> dict[Mention, tuple[Outcome, str]]:
@@ -70,7 +104,20 @@ class Absences:
         }
         return Counter(listed for listed, _ in names)
 
+    @cached_property
+    def _spares(self) -> set[Mention]:
+        """Each path of "`a` or `b`" whose other choice is there."""
+        found: set[Mention] = set()
+        for first, second in pairwise(self._mentions):
+            if first.passage is second.passage and (first.status == "missing") != (second.status == "missing"):
+                gap = first.passage.text[first.excerpt.to : second.excerpt.at]
+                if cue("either").fullmatch(gap.strip("` ,，(（")) and not (first.lines or second.lines):
+                    found |= {first, second}
+        return {it for it in found if it.status == "missing" and not self._is_misplaced(it, self._name(it))}
+
     def _stands_out(self, mention: Mention) -> bool:
+        if mention.intent != "cite" and not mention.stated and is_unread(mention.passage):
+            return False  # its words may well say that the file is new
         if not _is_unexplained(mention):
             return True
         numbered = _base(mention.name)[0].isdigit()  # the next migration, today's report
@@ -80,13 +127,18 @@ class Absences:
         name = self._name(mention)
         if mention.disowned:
             return "unverifiable", "not there, and the plan does not say that it is"
+        if mention in self._spares:
+            return "unverifiable", "not there, but the file that the plan offers in its place is"
         is_folder = mention.name.endswith("/") and _is_needed(mention) and mention.firm and self._is_rooted(name)
-        if not (has_extension(name) or is_folder) or _is_made_up(mention, name) or mention.form == "command":
+        is_file = has_extension(name) or (_is_needed(mention) and self._ends_like_a_file(name))
+        if not (is_file or is_folder) or _is_made_up(mention, name) or mention.form == "command":
             return "unverifiable", "not there, and may be no file of this repository"
         if _base(name) == self.own_name and not is_part(name):
             return "unverifiable", "not there, but it is this plan's own name"
         if self.repo.in_submodule(name):
             return "unverifiable", "in a submodule"
+        if mention.name.startswith("../") and mention.form != "link" and not name.endswith(".md"):
+            return "unverifiable", "not there, but it may be relative to another file"
         if mention.form == "tree":
             outcome = self._weigh_tree_entry(mention, name)
         else:
@@ -120,7 +172,7 @@ class Absences:
 
     def _is_alone(self, mention: Mention, name: str) -> bool:
         """Whether just this file is missing. A whole missing folder may be another repository's or another plan's."""
-        folder = self._missing_folder(name)
+        folder = self.tree.missing_folder(name)
         if folder is None:
             return True
         return (_is_ordered(mention) or (bool(mention.lines) and self._is_rooted(name))) and len(
@@ -131,12 +183,8 @@ class Absences:
     def _needed_in(self) -> dict[str | None, set[str]]:
         found: dict[str | None, set[str]] = {}
         for name in map(self._name, filter(_is_needed, self.missing)):
-            found.setdefault(self._missing_folder(name), set()).add(name)
+            found.setdefault(self.tree.missing_folder(name), set()).add(name)
         return found
-
-    def _missing_folder(self, name: str) -> str | None:
-        """The outermost folder of a path that is not there."""
-        return next((it for it in reversed([*parents(name)]) if it not in self.repo.folders), None)
 
     @staticmethod
     def _made_earlier(mention: Mention, possible: Mention | None) -> Mention | None:
@@ -154,6 +202,8 @@ class Absences:
         if name.rpartition(".")[2] not in self.tree.extensions:
             return "unverifiable"
         if not self._stands_out(mention):
+            return "unverifiable"
+        if mention.form == "prose" and not _is_needed(mention) and _LIBRARY.fullmatch(name):
             return "unverifiable"
         if _is_source(name):
             return "warning"
@@ -174,6 +224,11 @@ class Absences:
         sibling = better.path.count("/") == name.count("/")
         possible = self.first_possible.get(_base(name))
         return not (sibling and possible and possible.may_create and not _is_needed(mention))
+
+    def _ends_like_a_file(self, name: str) -> bool:
+        """Whether files of this repository end so, though the ending is not a common one."""
+        stem, _, extension = _base(name).rpartition(".")
+        return bool(stem) and self._is_rooted(name) and extension in self.tree.extensions
 
     def _is_rooted(self, name: str) -> bool:
         return "/" in name and name.partition("/")[0] in self.repo.folders
@@ -216,4 +271,11 @@ def _is_source(name: str) -> bool:
 def _is_made_up(mention: Mention, name: str) -> bool:
     if "path/to/" in name or _is_ordered(mention):
         return "path/to/" in name
-    return not file_words("placeholders").isdisjoint(part.partition(".")[0].lower() for part in name.split("/"))
+    *folders, base = name.split("/")
+    stems = [part.partition(".")[0].lower() for part in (*folders, base)]
+    return (
+        not file_words("placeholders").isdisjoint(stems)
+        or not file_words("nonsense").isdisjoint(word.lower() for word in _NAME_PART.findall(base))
+        or (not folders and not mention.lines and stems[0] in file_words("stand_ins"))
+        or any("." in it and _is_source(it) for it in folders)  # "a.py/b.py" names two files
+    )

@@ -7,6 +7,7 @@ from itertools import groupby
 
 from planproof import precompiled
 from planproof.facts.cues import cue, cue_source
+from planproof.facts.languages import other_label, says_new
 from planproof.facts.mentions import Mention
 from planproof.facts.model import Intent
 from planproof.facts.text import Sentence
@@ -25,6 +26,8 @@ _QUALIFIES = lazy_pattern(r"['’]s\b|\s*[_的中里内]|\s+[A-Za-z]")
 _MARK_END = lazy_pattern(r"[,，;；:：.。—–(（]|\s-\s")
 _OPENER = lazy_pattern("[(（:：]")
 _PAIRING = lazy_pattern(r"\s*(?:/|or|或)\s*")
+_BREAK = lazy_pattern(r"[(+]")
+_OTHERWISE = lazy_pattern(r"[(（](?:[^()（）]*\b(?:or|if|unless)\b|[^()（）]*[或若如])")
 _PATH = "\0"  # stands for another path in the words around a mention
 
 
@@ -61,7 +64,10 @@ def _read_sentence(sentence: Sentence, mentions: Sequence[Mention]) -> None:
         else:
             mention.listed = not run and _is_label(left) and (sentence.previous is None or bool(left.strip()))
             run = []
-            if not _read_verb(mention, left, right):
+            if mention.listed and (intent := other_label(_TAG.sub("", left))):
+                mention.intent, mention.may_create = intent, intent == "create"
+                mention.stated = left.rstrip().endswith((":", "：")) or intent != "delete"
+            elif not _read_verb(mention, left, right):
                 _read_surroundings(mention, sentence)
         mention.may_create |= bool(cue("indefinite").search(left[-40:]))
         read_mark(mention, right)
@@ -103,7 +109,13 @@ def _is_filler(words: str) -> bool:
 
 def _is_label(words: str) -> bool:
     """Whether these words, which open a sentence, are nothing or a label such as "File:" or "Modify:"."""
-    return _is_filler(cue("file_label").sub("", words)) or bool(_label_intent(words))
+    return _is_filler(cue("file_label").sub("", words)) or bool(_label_intent(words) or _either_label(words))
+
+
+def _either_label(words: str) -> bool:
+    """As in "Create or update" and "Modify/Create:"."""
+    halves = _PAIRING.split(words) if len(words) < 60 else ()
+    return len(halves) == 2 and all(map(_label_intent, halves))
 
 
 def _is_move(left: str, gap: str) -> bool:
@@ -129,10 +141,12 @@ def _read_verb(mention: Mention, left: str, right: str) -> bool:
     if not verbs:
         return False
     verb, between = verbs[-1].lastgroup or "", left[verbs[-1].end() :]
-    direct = _is_filler(between) and "(" not in _ASIDE.sub("", between)
+    direct = _is_filler(between) and not _BREAK.search(_ASIDE.sub("", between))
     # "Create or update x", "Create/Modify: x"
-    paired = len(verbs) > 1 and _PAIRING.fullmatch(left[verbs[-2].end() : verbs[-1].start()])
+    paired = len(verbs) > 1 and bool(_PAIRING.fullmatch(left[verbs[-2].end() : verbs[-1].start()]))
     makes = any(it.lastgroup in ("create", "make", "move") for it in verbs)
+    if direct and _OTHERWISE.search(between):  # "Modify (or create): x", "Create (if absent): x"
+        paired = makes = verb == "create" or bool(cue("create").search(between))
     commands = _opens_clause(left[: verbs[-1].start()])
     if paired and makes:
         mention.may_create = True
@@ -144,7 +158,8 @@ def _read_verb(mention: Mention, left: str, right: str) -> bool:
         mention.may_create = not direct
     elif verb == "make":
         mention.may_create = not cue("adds_to").search(left[verbs[-1].start() :])
-        is_object = direct and not cue("destination").search(between) and _ends_phrase(right)
+        receiving = cue("destination").search(between) or cue("only_touches").search(left[-40:])
+        is_object = direct and not receiving and _ends_phrase(right)
         receives = cue("receiver").search(between[-12:])
         mention.intent = "create" if is_object else "modify" if receives else None
     elif direct and commands and (verb == "modify" or _ends_phrase(right) or left.rstrip().endswith((":", "："))):
@@ -181,8 +196,10 @@ def read_mark(mention: Mention, right: str) -> None:
     intent = _label_intent(first)
     if intent:
         mention.intent, mention.stated, mention.may_create = intent, True, intent == "create"
-    elif cue("create").search(words[:60]):
+    elif cue("create").search(words[:60]) or says_new(words[:60]):
         mention.may_create = True
+    elif mark[1] and cue("condition").match(words):
+        mention.hedged = True
 
 
 @lru_cache(maxsize=1024)
@@ -193,7 +210,7 @@ def _label_intent(label: str) -> Intent | None:
     verbs = {verb.lastgroup or "" for verb in _verbs().finditer(label)}
     if len(verbs) == 1 and _is_filler(_verbs().sub("", label)) and "(" not in _verbs().split(label)[0]:
         return _INTENTS.get(verbs.pop())
-    return None
+    return other_label(_TAG.sub("", label))
 
 
 def _labels(sentence: Sentence) -> Iterator[str]:

@@ -47,7 +47,9 @@ class Mention:
     @cached_property
     def disowned(self) -> bool:
         """The strongest doubt: an example, a denial, something of another time or project."""
-        return isinstance(self.passage, Sentence) and wording.disowned(self.passage, self.excerpt)
+        if not isinstance(self.passage, Sentence):
+            return False
+        return wording.disowned(self.passage, self.excerpt, with_lines=bool(self.lines))
 
     @cached_property
     def hedged(self) -> bool:
@@ -74,6 +76,7 @@ _NAME = lazy_pattern(r"(?:[A-Za-z]:(?=/))?[\w./@~$*<>{}\[\]()+…,%?-]+")
 _SPACED = lazy_pattern(r"[\w./&'() -]+")
 _INNER_SPACE = lazy_pattern(r"[\w-]+/[^ .]+(?: [^ ./-][^ ./]*)+[./]|[A-Z][a-z]+(?: [A-Z][\w-]*){1,2}/")
 _PATTERN = lazy_pattern(r"[*?<>{}$…%]|\.\.\.|YYYY|(?<![A-Za-z])(?:NN+|XX+|xxx)(?![A-Za-z])")
+_REMARKED = lazy_pattern(r"([^\s:]+/[^\s:]+): \w+(?:, [\w ]+)*")
 _OF = lazy_pattern(r"\)?\s(?:of|in)\s`?")
 _LINES_HINT = lazy_pattern(r":[~L\d]|ines?\s[~L\d]|L\d\d|第")  # far cheaper than the whole expression
 _MORE_LINES = lazy_pattern(
@@ -144,9 +147,18 @@ def _paths(sentence: Sentence, is_known: Callable[[str], bool]) -> Iterator[Ment
             prose[at:to] = " " * (to - at)
             if whole := read_path(sentence, at, to, form, is_known):
                 yield whole
+            elif form == "code" and (first := _path_with_remark(sentence, at, to, is_known)):
+                yield first
             elif form == "code":
                 yield from find_words(sentence, sentence.text, at, to, "command", is_known)
     yield from find_words(sentence, "".join(prose), 0, len(prose), "prose", is_known)
+
+
+def _path_with_remark(sentence: Sentence, at: int, to: int, is_known: Callable[[str], bool]) -> Mention | None:
+    """As in `src/app.js: render, update`."""
+    found = _REMARKED.fullmatch(sentence.text, at, to)
+    mention = found and read_path(sentence, *found.span(1), "code", is_known)
+    return mention if mention and has_extension(mention.name) else None
 
 
 def find_words(

@@ -10,10 +10,12 @@ from functools import cached_property
 from planproof.facts.mentions import Mention, has_extension, is_pattern
 from planproof.repo import Repo
 from planproof.repo.base import normal, parents
+from planproof.repo.patterns import lazy_pattern
 
 # An import names the compiled file; the repository holds its source.
 _SOURCES = {"js": ("ts", "tsx"), "jsx": ("tsx",), "mjs": ("mts",), "cjs": ("cts",)}
 _MODULE_ENDINGS = ("py", "ts", "tsx", "js", "jsx", "go", "rs", "rb", "java", "kt", "md", "vue", "php")
+_CONTENTS = lazy_pattern(r"(?<=\w)/\*+$")  # to create `web/*` is to create `web`
 
 
 class PathIndex:
@@ -72,6 +74,10 @@ class Tree:
         """Whether a path starts with the name of any of the repository's folders."""
         return "/" in name and name.partition("/")[0] in self.folders.by_base
 
+    def missing_folder(self, name: str) -> str | None:
+        """The outermost folder of a path that is not there."""
+        return next((it for it in reversed([*parents(name)]) if it not in self.repo.folders), None)
+
 
 class Resolver:
     def __init__(self, tree: Tree, plan_name: str) -> None:
@@ -79,7 +85,8 @@ class Resolver:
         self._plan_name = plan_name
         self._plan_folder = "" if posixpath.isabs(plan_name) else posixpath.dirname(plan_name)
         self._found: dict[str, Sequence[str]] = {}
-        self._made: set[str] = set()
+        self.made: set[str] = set()
+        self.promised: set[str] = set()  # of those, what is stated to be new
         self._made_index = PathIndex()
         self._made_folders = PathIndex()
 
@@ -105,7 +112,7 @@ class Resolver:
         if name.startswith("../") and self.plain(name) not in self.repo.files:
             # Relative to some file other than the plan, as in a quoted import.
             tail = re.sub(r"^(?:\.\./)+", "", name)
-            if "/" in tail and (found := self.existing(tail)):
+            if ("/" in tail or tail.rpartition(".")[2] in _SOURCES) and (found := self.existing(tail)):
                 return found
         plain = self.plain(name) or (normal(name[1:]) if name.startswith("/") and has_extension(name) else None)
         if not plain:
@@ -148,13 +155,15 @@ class Resolver:
     def plan_to_make(self, mentions: Iterable[Mention]) -> None:
         """Take note of the paths that the plan, or its family, brings into being."""
         for mention in mentions:
-            plain = self.plain(mention.name)
+            plain = self.plain(_CONTENTS.sub("", mention.name))
             if plain and (mention.firm or not self.existing(mention.name)):
-                self._made.add(plain)
+                self.made.add(plain)
+            if plain and (mention.stated or mention.moved_from):
+                self.promised.add(plain)
             if plain and mention.moved_from and not has_extension(plain):
-                self._made.add(f"{plain}/{mention.moved_from.name.rstrip('/').rpartition('/')[2]}")
-        self._made_index = PathIndex(self._made)
-        self._made_folders = PathIndex({folder for path in self._made for folder in parents(path)})
+                self.made.add(f"{plain}/{mention.moved_from.name.rstrip('/').rpartition('/')[2]}")
+        self._made_index = PathIndex(self.made)
+        self._made_folders = PathIndex({folder for path in self.made for folder in parents(path)})
 
     def planned(self, name: str) -> str | None:
         """The fullest name under which the plan makes this file or folder."""
@@ -162,11 +171,16 @@ class Resolver:
         if not plain:
             return None
         if found := self._made_index.ending(plain) or self._made_folders.ending(plain):
-            return plain if plain in self._made else found[0]
+            return plain if plain in self.made else found[0]
+        if name.startswith(("./", "../")) and not self.existing(name):  # as in an import
+            stem, _, extension = name.lstrip("./").rpartition(".")
+            for source in (extension, *_SOURCES.get(extension, ())):
+                if found := self._made_index.ending(f"{stem}.{source}"):
+                    return found[0]
         tails = (plain[slash.end() :] for slash in re.finditer("/", plain))
-        if any(tail in self._made and not self.existing(tail) for tail in tails):
+        if any(tail in self.made and not self.existing(tail) for tail in tails):
             return plain
-        inside = (it for it in parents(plain) if it in self._made and it not in self.repo.folders)
+        inside = (it for it in parents(plain) if it in self.made and it not in self.repo.folders)
         return plain if any(inside) else None
 
     def resolve(self, mention: Mention) -> None:

@@ -32,6 +32,11 @@ def from_history(names: Sequence[str], repo: Repo) -> dict[str, Suggestion]:
     }
 
 
+def tells_of_history(evidence: str) -> bool:
+    """Whether a claim's evidence holds what `from_history` found."""
+    return "; moved to " in evidence or "; deleted by " in evidence
+
+
 def _same_name(name: str, tree: Tree) -> Suggestion | None:
     folder, _, base = name.rpartition("/")
     namesakes = tree.files.ending(base)[:_MOST_NAMESAKES]

@@ -49,13 +49,15 @@ def negated(sentence: Sentence, excerpt: Excerpt) -> bool:
     return bool(cue("negation_before").search(left) or cue("negation_after").search(after(sentence, excerpt)[:50]))
 
 
-def disowned(sentence: Sentence, excerpt: Excerpt) -> bool:
-    """Whether the plan does not vouch for a path at all."""
+def disowned(sentence: Sentence, excerpt: Excerpt, *, with_lines: bool = False) -> bool:
+    """Whether the plan does not vouch for a path at all. Who cites its lines has seen it, which outweighs weak cues."""
     left, right = before(sentence, excerpt), after(sentence, excerpt)
+    if not with_lines and (cue("test_data").search(left[-80:]) or cue("absent_before").search(left[-24:])):
+        return True
     return bool(
         cue("example").search(left[-80:])
         or cue("unsure_of_existence").search(right[:50])
-        or cue("absent_before").search(left[-24:])
+        or cue("made_by_other_work").search(right[:50])
         or cue("negation_after").search(right[:50])
         or cue("elsewhere").search(left[-60:] + " " + right[:30])
         or cue("expected").match(sentence.prose)

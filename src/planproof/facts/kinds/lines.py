@@ -6,6 +6,7 @@ from functools import cache, partial
 from planproof.facts.context import Context, claim
 from planproof.facts.mentions import Mention
 from planproof.facts.model import Claim
+from planproof.facts.text import Sentence
 
 SLACK = 2  # writers often end a range just past the last line
 _MOST_CANDIDATES = 8
@@ -53,4 +54,5 @@ def _judge(mention: Mention, path: str, length: int, *, grown: bool) -> Claim:
 
 def _follows_directly(numbers: Mention, path: Mention) -> bool:
     gap = max(numbers.excerpt.at - path.excerpt.to, path.excerpt.at - numbers.excerpt.to)
-    return numbers.passage is path.passage and gap <= 16
+    in_title = path.form == "prose" and isinstance(path.passage, Sentence) and path.passage.kind == "heading"
+    return numbers.passage is path.passage and gap <= 16 and not in_title  # a title may name a section of another file

@@ -8,7 +8,7 @@ from planproof.facts.absence import Absences
 from planproof.facts.context import Context, claim
 from planproof.facts.mentions import Mention, has_extension
 from planproof.facts.model import Claim
-from planproof.facts.suggest import Suggestion
+from planproof.facts.suggest import Suggestion, suggest
 from planproof.repo.base import parents
 
 
@@ -46,6 +46,7 @@ def _respell(mention: Mention, path: str, context: Context) -> str:
 class _Judge:
     def __init__(self, context: Context) -> None:
         self.repo, self.resolver = context.repo, context.resolver
+        self.own_name = context.document.name
         self.absences = Absences(context)
         ticked = [mention for mention in context.mentions if mention.passage.done]
         self.started = {mention.passage.step for mention in ticked if mention.passage.step.number}
@@ -90,7 +91,8 @@ class _Judge:
 
     def _existing(self, mention: Mention, path: str) -> _Ruling:
         gone = next((self.last_deleted[it] for it in (path, *parents(path)) if it in self.last_deleted), None)
-        if mention.intent == "create" and mention.firm and not gone and path in self.repo.files:
+        in_the_way = path in self.repo.files and path != self.own_name
+        if mention.intent == "create" and mention.firm and not gone and in_the_way:
             return self._in_the_way(mention, path)
         remade = path in self.last_made
         if gone and not remade and _in_later_step(mention, gone) and not mention.hedged:
@@ -113,11 +115,24 @@ class _Judge:
         return _Ruling("error" if proved else "warning", f"the plan creates {path}, but it already exists")
 
     def _planned(self, mention: Mention, path: str) -> _Ruling:
-        maker = self.first_made.get(path)
+        maker, tree = self.first_made.get(path), self.resolver.tree
         too_early = maker and maker.firm and maker.name == mention.name and _in_later_step(maker, mention)
         if maker and too_early and mention.intent == "modify" and mention.firm:
             return _Ruling("warning", f"not there yet: a later step creates it, on line {maker.excerpt.line}")
+        if maker and self._only_written_later(mention, maker, path):
+            return _Ruling("warning", "no such file, and no step before this one creates it", suggest(path, tree))
         return _Ruling("planned", "the plan makes it" if path == mention.name.rstrip("/") else f"the plan makes {path}")
+
+    def _only_written_later(self, mention: Mention, maker: Mention, path: str) -> bool:
+        """ "Test: x" or "write x" would make a file, but not one that the plan has already taken to be there."""
+        if not (mention.intent == "modify" and mention.firm and mention.listed and mention.name == path):
+            return False
+        if maker.excerpt.start <= mention.excerpt.start or mention.passage.done or self.repo.is_ignored(path):
+            return False
+        promised = any(
+            it == path or path.endswith(f"/{it}") or path.startswith(f"{it}/") for it in self.resolver.promised
+        )
+        return not promised and not self.absences.series.maker(path) and not self.absences.elsewhere.owner(path)
 
 
 def _in_later_step(mention: Mention, other: Mention) -> bool:
