@@ -64,6 +64,20 @@ def test_the_skills_name_only_commands_and_flags_that_exist(form):
         assert {*re.findall(r"--\w[\w-]*", text)} <= {flag for name in COMMANDS for flag in flags_of(name)}, path
 
 
+def test_the_skills_ask_for_json_only_where_there_is_some():
+    text = skill_files("agents")["skills/planproof-runs/SKILL.md"]
+    names = re.findall(r"`(\w+)`", text.partition("`--format json` to ")[2].partition(". ")[0])
+    assert {*names} == {"review", "plan", "status", "resume"}
+    for name in names:
+        (option,) = (option for option in planproof.get_command(None, name).params if option.name == "format")
+        assert "json" in option.type.choices
+
+
+def test_only_the_code_skill_goes_on_after_findings():
+    going_on = [path for path, text in skill_files("plugin").items() if "- `revise` with" in text]
+    assert going_on == ["skills/review-code/SKILL.md"]
+
+
 @pytest.mark.parametrize("folder", [".", FOLDER])
 def test_claude_code_validates_it(claude, checkout, project, folder):
     assert "passed" in run(claude, "claude", "plugin", "validate", "--strict", checkout / folder, cwd=project.root)
