@@ -117,6 +117,16 @@ def test_a_finding_is_dismissed(reviewed, cli):
     assert (ran.code, statuses(ran.json)) == (0, {"R1": "dismissed"})
 
 
+def test_a_revision_that_another_run_wrote_counts_as_applied(reviewed, cli):
+    reviewed(fixed_once())
+    reviewed(fixed_once(), "--again", "--write")
+    assert "not applied" not in cli("list").out
+    cli("undo")
+    assert cli("list").out.count("not applied") == 2
+    cli("apply", "2")
+    assert "not applied" not in cli("list").out
+
+
 def test_runs_are_listed_and_deleted(reviewed, cli):
     assert "No runs yet" in cli("list").out
     first, second = (reviewed(rules, *JSON).json["run"] for rules in ([when("review", exit=1)], fixed_once()))

@@ -25,6 +25,9 @@ class Listed(RunSummary):
     started: float = 0
     findings: list[str] = []
     can_undo: bool = False
+    texts: str = ""
+    """The names and fingerprints of the plans as the run left them."""
+    touched: float = 0
 
 
 class Place:
@@ -61,8 +64,10 @@ class Place:
     def runs(self) -> list[Listed]:
         """The newest first."""
         found = sorted((self._listed(*each) for each in self.store.summaries()), key=lambda run: -run.started)
+        last_word = {run.texts: run.unapplied for run in sorted(found, key=lambda run: run.touched) if run.texts}
         for number, run in enumerate(found, 1):
             run.number = number
+            run.unapplied &= last_word.get(run.texts, True)  # another run may have written the same text since
             if run.outcome in ("running", "interrupted"):
                 run.outcome = "running" if self.store.folder(run.run).is_held() else "interrupted"
         return found

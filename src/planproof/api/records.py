@@ -113,6 +113,8 @@ def summary_of(run: Run, record: Record) -> Listed:
         started=run.state.start.at,
         findings=list(run.state.findings),
         can_undo=bool(run.state.writes or run.state.pending),
+        texts="" if run.state.partial else " ".join(f"{each.name}:{each.fingerprint}" for each in run.documents),
+        touched=run.state.updated,
     )
 
 
@@ -228,6 +230,8 @@ def _not_checked(state: State) -> list[str]:
     for why in ("too large", "binary", "generated"):
         if paths := [file.path for file in state.files if file.skipped == why]:
             lines.append(f"Not read ({why}): {', '.join(paths)}")
+    if state.round and (unmarked := [step.title for step in state.steps if step.status == "unverified"]):
+        lines.append(f"No reviewer has shown these steps to be done: {'; '.join(unmarked)}")
     if unsettled := len({fact.text for fact in state.facts if fact.verdict == "unverifiable"}):
         lines.append(f"{counted(unsettled, 'claim')} that the checker could not settle; `check --verbose` lists them.")
     if not state.reviewers and state.checked:
