@@ -158,6 +158,34 @@ def test_a_failing_test_becomes_a_finding_until_it_passes(desk, changed):
     assert changed.read_text() == CHANGED
 
 
+def test_a_run_that_began_without_fix_can_be_told_to_mend(desk, changed):
+    desk.play(FOUND, when("revise", revision(MEND)), CONFIRMED)
+    assert desk.review_code().next[-1].endswith(" --fix")
+    assert (resume(fix=True).outcome, desk.calls()) == ("approved", [("review", 1), ("revise", 1), ("review", 2)])
+    undo()
+    assert changed.read_text() == CHANGED
+
+
+def test_tests_that_are_named_on_resuming_are_run(desk, changed):
+    desk.play(FOUND, when("revise", revision(MEND)), CONFIRMED)
+    run = desk.review_code(fix=True).run
+    failing, passing = (shlex.join([sys.executable, "-c", f"exit({code})"]) for code in (1, 0))
+    with pytest.raises(PlanproofError, match="no program here"):
+        resume(run, test_cmd="pytset")
+    assert statuses(resume(run, fix=False, test_cmd=failing))["F1"] == "open"
+    assert resume(run, test_cmd=passing).outcome == "approved"
+
+
+def test_fix_on_resuming_needs_code_and_a_model(desk):
+    desk.play(*clean())
+    with pytest.raises(PlanproofError, match="are for code"):
+        resume(desk.review().run, fix=True)
+    desk.project.write("other.py", "x = 1\n")
+    desk.review_code(agent=None, plan=PLAN_NAME)
+    assert "needs a model" in resume(fix=True).message
+    assert resume(fix=False).stop == "needs_fix"
+
+
 @pytest.mark.parametrize("then", ["undo", "resume"])
 def test_a_crash_in_mid_batch_is_taken_back_or_finished(desk, changed, monkeypatch, then):
     from planproof.runs import writes
@@ -198,6 +226,7 @@ def test_steps_are_marked_only_with_evidence(desk, changed, mark, status, outcom
     desk.play(when("review", review() | {"steps": [{"step": 1, **mark}]}))
     result = desk.review_code(plan=PLAN_NAME)
     assert (result.mode, result.steps[0].status, result.outcome) == ("code-vs-plan", status, outcome)
+    assert any(result.steps[0].title in line for line in result.not_checked) == (status == "unverified")
     assert "<unplanned>\nextra.py" in desk.prompt("review")
 
 

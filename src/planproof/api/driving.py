@@ -1,13 +1,17 @@
 """Running the loop for a caller that blocks: signals, cancellation, the background, and what is told beforehand."""
 
 import os
+import shlex
+import shutil
 import signal
 import subprocess
 import sys
 import threading
 import time
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from pathlib import Path
 
 import anyio
 
@@ -34,6 +38,20 @@ _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if
 def refuse_to_nest() -> None:
     if os.environ.get(MARKER):
         raise PlanproofError(f"an agent that planproof started may not start a review. Unset {MARKER} if you are none.")
+
+
+def require_fixable(on_code: bool, flags: Mapping[str, object], test_cmd: str | None, root: Path) -> None:
+    """A mistyped test command must not reach a paid planner as a failing test."""
+    if not on_code and (flags.get("fix") or flags.get("test_cmd")):
+        raise PlanproofError("--fix and --test-cmd are for code. Use --write to write a plan's revision.")
+    if not (on_code and test_cmd):
+        return
+    try:
+        program = shlex.split(test_cmd)[0]
+    except (ValueError, IndexError) as error:
+        raise PlanproofError(f"--test-cmd cannot be split into words: {error}. Check its quotes.") from None
+    if not shutil.which(root / program if os.sep in program else program):
+        raise PlanproofError(f"--test-cmd starts {program!r}, which is no program here. For a shell line, use sh -c.")
 
 
 def drive(run: Run, cancel: threading.Event | None) -> None:

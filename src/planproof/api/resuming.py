@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from planproof.api.casting import Cast, cast_for, confirmed
-from planproof.api.driving import detach, drive, refuse_to_nest, settle
+from planproof.api.driving import detach, drive, refuse_to_nest, require_fixable, settle
 from planproof.api.place import Listed, PathLike, Place
 from planproof.api.records import holds, is_finished, was_edited
 from planproof.api.views import publish
@@ -28,7 +28,7 @@ from planproof.review.steps import baseline
 
 CHANGEABLE = frozenset({
     "agent", "plan_with", "review_with", "timeout", "effort", "max_cost", "max_calls", "jobs", "write", "respawn",
-    "baseline", "rescan", "allow_run", "allow_web", "mcp_config", "state_dir",
+    "baseline", "rescan", "allow_run", "allow_web", "mcp_config", "state_dir", "fix", "test_cmd",
 })  # fmt: skip
 _SIDES = ("planner", "reviewer")
 _ENDED = ("approved", "checked", "accepted", "abandoned")
@@ -134,6 +134,7 @@ def _new_options(place: Place, state: State) -> dict[str, Any]:
     if "mcp_config" in values:
         values["mcp_config"] = str(place.path_setting("mcp_config") or Path())
     state.options.changed(values)  # raises on a bad value
+    require_fixable(state.on_code, values, values.get("test_cmd"), place.root)
     return values
 
 
@@ -171,8 +172,10 @@ def _plans_if_edited(run: Run) -> list[PlanFile]:
 def _recast(state: State, new: Mapping[str, Any]) -> Cast:
     options = state.options.changed(new)
     if not state.reviewers:
-        ended = state.stopped and state.stopped.outcome != "failed" and not {"agent", "review_with"} & set(new)
-        return Cast() if ended else cast_for(options, needs_model=state.start.needs_model)
+        fixing = state.on_code and options.fix
+        wanted = fixing or {"agent", "review_with"} & set(new)
+        ended = state.stopped and state.stopped.outcome != "failed" and not wanted
+        return Cast() if ended else cast_for(options, needs_model=state.start.needs_model or fixing)
     reviewers = new.get("review_with") or ([new["agent"]] if "agent" in new else state.reviewers)
     return confirmed(Cast(new.get("plan_with") or new.get("agent") or state.planner, reviewers), options)
 

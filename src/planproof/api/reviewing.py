@@ -1,14 +1,12 @@
 """Starting a run: `review` and `plan`."""
 
 import os
-import shlex
-import shutil
 import threading
 from pathlib import Path
 from typing import Any
 
 from planproof.api.casting import Cast, cast_for
-from planproof.api.driving import announce, detach, drive, refuse_to_nest, settle
+from planproof.api.driving import announce, detach, drive, refuse_to_nest, require_fixable, settle
 from planproof.api.finding import claude_plans_folder
 from planproof.api.memory import carry_dismissals, carry_over, has_same_files, standing_approval
 from planproof.api.place import PathLike, Place
@@ -58,10 +56,7 @@ def review(
     subject = Chooser(place, stdin_text, stdin_filename).choose(targets)
     on_code = subject.mode != "plan"
     options = _options(place, "adversarial" if on_code else "standard")
-    if not on_code and any(settings.get(key) for key in ("fix", "test_cmd")):
-        raise PlanproofError("--fix and --test-cmd are for code. Use --write to write a plan's revision.")
-    if on_code and options.test_cmd:
-        _require_program(options.test_cmd, place.root)
+    require_fixable(on_code, settings, options.test_cmd, place.root)
     needs_model = subject.mode == "code" or (on_code and options.fix) or "preset" in place.settings.values
     cast = cast_for(options, needs_model=needs_model)
     documents = documents_of((each.name, each.text) for each in subject.plans)
@@ -156,16 +151,6 @@ def _options(place: Place, default_preset: str) -> Options:
     if mcp_config := place.path_setting("mcp_config"):
         values["mcp_config"] = str(mcp_config)
     return preset.changed(values)
-
-
-def _require_program(command: str, root: Path) -> None:
-    """A mistyped test command must not reach a paid planner as a failing test."""
-    try:
-        program = shlex.split(command)[0]
-    except (ValueError, IndexError) as error:
-        raise PlanproofError(f"--test-cmd cannot be split into words: {error}. Check its quotes.") from None
-    if not shutil.which(root / program if os.sep in program else program):
-        raise PlanproofError(f"--test-cmd starts {program!r}, which is no program here. For a shell line, use sh -c.")
 
 
 def _changes_title(paths: list[str]) -> str:

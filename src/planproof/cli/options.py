@@ -144,6 +144,13 @@ limits = together(
 
 write = flag("Writing", "--write/--no-write", None, "Write the revised plan, or leave it. Default: ask on a terminal.")
 
+fixing = together(
+    flag("Writing", "--fix/--no-fix", None, "Let the planner mend the code. `undo` takes it back."),
+    flag(
+        "Writing", "--test-cmd", "COMMAND", "Run this after each fix, and before an approval. A failure is a finding."
+    ),
+)
+
 permissions = together(
     flag("Permissions", "--allow-run", "PATTERN", "Let reviewers run, say, 'pytest *'. Repeatable.", multiple=True),
     flag("Permissions", "--allow-web/--no-allow-web", None, "Let reviewers search and read the web."),

@@ -55,6 +55,7 @@ def _pairs(_ctx: click.Context, param: click.Parameter, items: tuple[str, ...]) 
 @options.agents
 @options.limits
 @options.write
+@options.fixing
 @options.permissions
 @options.output
 @options.place
@@ -68,6 +69,7 @@ def command(run: str | None, answer: dict[str, str], rule: dict[str, str], reply
       planproof resume --answer Q1=2
       planproof resume --rule R1=reviewer --more-rounds 1
       planproof resume --note "added the missing test"
+      planproof resume --fix --test-cmd "make test"
     """
     from planproof.api.reviewing import resume
     from planproof.cli.driving import Driver

@@ -22,8 +22,7 @@ from planproof.cli.screen import read_stdin, say
 @options.swap
 @options.limits
 @options.write
-@flag("Writing", "--fix/--no-fix", None, "Let the planner mend the code. `undo` takes it back.")
-@flag("Writing", "--test-cmd", "COMMAND", "Run this after each fix, and before an approval. A failure is a finding.")
+@options.fixing
 @options.permissions
 @options.output
 @options.place

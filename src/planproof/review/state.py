@@ -236,6 +236,10 @@ class State:
     def _resumed(self, event: on.Resumed) -> None:
         stopped, self.stopped = self.stopped, None
         self._enter(event)
+        if event.options.get("test_cmd", self.options.test_cmd) != self.options.test_cmd:
+            self.tested = False
+            under_way = self.attempts or (stopped and stopped.outcome == "waiting")
+            self.checked &= bool(under_way)  # a check now would cost the replies of a step that is under way
         self.options = self.options.model_copy(update=event.options)
         self.planner, self.reviewers = event.planner or self.planner, event.reviewers or self.reviewers
         self.verdict = event.verdict or self.verdict

@@ -174,7 +174,7 @@ def next_commands(state: State, outcome: Outcome, run: str, where: list[str]) ->
     elif stop == "conversation_lost":
         ways = [["--respawn"]]
     elif stop == "needs_fix":
-        ways = [["--note", "what you changed"] if state.reviewers else []]
+        ways = [["--note", "what you changed"], ["--fix"]] if state.reviewers else [[]]
     elif stop in ("round_cap", "stalled") and state.reviewers:
         ways = [["--more-rounds", "1"], ["--accept"]]
     elif stop == "incomplete":
