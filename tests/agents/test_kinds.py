@@ -119,6 +119,16 @@ class TestHost:
         waiting.value.reply_file.write_text("{}")
         assert ask("host:teams", folder=waiting.value.reply_file.parent).session == "planproof-risk"
 
+    def test_a_new_teammate_is_shown_the_earlier_tasks(self, install, project, ask, monkeypatch, tmp_path):
+        install("claude")
+        monkeypatch.setenv("CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS", "1")
+        prompts = []
+        for number, options in enumerate([{}, {"lens": "ux"}, {"session": "planproof-risk"}]):
+            with pytest.raises(AwaitingHost) as waiting:
+                ask("host:teams", folder=tmp_path / "calls" / str(number), **options)
+            prompts.append(waiting.value.prompt_file)
+        assert [str(path) in prompts[2].read_text() for path in prompts] == [True, False, False]
+
     def test_teams_need_a_recent_claude_code(self, project, monkeypatch):
         monkeypatch.setenv("CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS", "1")
         (project.bin / "claude").write_text("#!/bin/sh\necho '2.1.9 (Claude Code)'\n")

@@ -41,7 +41,7 @@ class Host(BaseAgent):
             )
             return Answer(unfence(reply.decode(encoding, errors="replace")), session=teammate, period=(asked, replied))
         lines = [
-            *([f"This task is for the teammate `{teammate}`.\n"] if teammate else []),
+            *(_to_teammate(teammate, request) if teammate else []),
             with_schema(request),
             f"The repository is {request.cwd}",
             *_grants(request.permissions),
@@ -50,6 +50,17 @@ class Host(BaseAgent):
         if not prompt_file.exists():  # the host may be reading it, and its date tells how long the call took
             write_atomic(prompt_file, "\n".join(lines).encode(errors="replace"), durable=False)
         raise AwaitingHost(prompt_file, reply_file)
+
+
+def _to_teammate(teammate: str, request: Request) -> list[str]:
+    """A run may be resumed after its team was shut down, and a later round's prompt presumes the earlier ones."""
+    address = f"This task is for the teammate `{teammate}`.\n"
+    prompts = sorted(request.folder.parent.glob("*/prompt.md")) if request.session else []
+    earlier = [str(path) for path in prompts if (read_if_there(path) or b"").startswith(address.encode())]
+    if not earlier:
+        return [address]
+    catch_up = "If you did not answer its earlier tasks, first read them, each with the reply.json beside it:"
+    return [address, catch_up, *earlier, ""]
 
 
 def _grants(permissions: Permissions) -> list[str]:
