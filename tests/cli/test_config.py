@@ -12,7 +12,7 @@ def test_a_setting_is_set_shown_and_unset(cli):
     assert cli("config", "get", "lens").out == "risk\nux\n"
     assert cli("config", "get", "auto-review").out == "false\n"
     assert f'lens = ["risk", "ux"]  # {user_config_path()}' in cli("config").out
-    assert cli("config", "unset", "lens").code == 0
+    assert cli("config", "unset", "lens").out.startswith("Unset lens")
     assert (cli("config", "get", "lens").code, cli("config", "path").out) == (1, f"{user_config_path()}\n")
 
 

@@ -117,6 +117,11 @@ def test_a_finding_is_dismissed(reviewed, cli):
     assert (ran.code, statuses(ran.json)) == (0, {"R1": "dismissed"})
 
 
+def test_a_budget_that_cannot_count_says_so(reviewed):
+    assert "did not count 1 call of unknown cost" in reviewed(clean(), "--max-cost", "1").out
+    assert "did not count" not in reviewed(clean(), "--again").out
+
+
 def test_a_revision_that_another_run_wrote_counts_as_applied(reviewed, cli):
     reviewed(fixed_once())
     reviewed(fixed_once(), "--again", "--write")

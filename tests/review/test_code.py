@@ -166,6 +166,12 @@ def test_a_run_that_began_without_fix_can_be_told_to_mend(desk, changed):
     assert changed.read_text() == CHANGED
 
 
+def test_fix_brings_the_round_that_confirms_it(desk, changed):
+    desk.play(FOUND, when("revise", revision(MEND)), CONFIRMED)
+    assert desk.review_code(rounds=1).stop == "round_cap"
+    assert resume(fix=True).outcome == "approved"
+
+
 def test_tests_that_are_named_on_resuming_are_run(desk, changed):
     desk.play(FOUND, when("revise", revision(MEND)), CONFIRMED)
     run = desk.review_code(fix=True).run
@@ -208,6 +214,7 @@ def test_a_promise_not_kept_is_found_without_a_model_and_closed_by_keeping_it(de
     desk.project.write("other.py", "x = 1\n")
     result = desk.review_code(agent=None, plan=PLAN_NAME)
     assert (ending(result), result.findings[0].severity) == (("revise", "needs_fix", 1), "important")
+    assert "Mend the code" in result.message
     desk.project.write(FILE, CHANGED)
     assert resume().outcome == "checked"
 

@@ -150,7 +150,7 @@ def _result(run: Run, running: bool, where: list[str]) -> Result:
         steps=state.steps,
         sections=consensus(state, run.documents),
         not_checked=_not_checked(state),
-        notes=[*state.panel.notes, *state.notes],
+        notes=[*state.panel.notes, *state.notes, *_uncounted(state)],
         usage=_usage(state.calls),
         retry_at=stopped.retry_at if stopped else None,
         failed_role=stopped.failed_role if stopped else None,
@@ -239,6 +239,13 @@ def _not_checked(state: State) -> list[str]:
     if not state.independent:
         lines.append("The review was not independent: the host answered the reviewers' tasks itself.")
     return lines
+
+
+def _uncounted(state: State) -> list[str]:
+    calls = sum(call.usage.cost_usd is None for call in state.calls)
+    if state.options.max_cost is None or not calls:
+        return []
+    return [f"--max-cost did not count {counted(calls, 'call')} of unknown cost. --max-calls counts every call."]
 
 
 def _usage(calls: Sequence[Call]) -> Usage:

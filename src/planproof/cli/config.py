@@ -68,7 +68,7 @@ def set_(key: str, values: tuple[str, ...]) -> None:
 def unset(key: str) -> None:
     """Take it out of your own file."""
     settings.unset_user_setting(key)
-    say(f"{settings.flag_name(key)} is not set in {settings.user_config_path()}.", stream=sys.stdout)
+    say(f"Unset {settings.flag_name(key)} in {settings.user_config_path()}.", stream=sys.stdout)
 
 
 @command.command()

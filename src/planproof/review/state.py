@@ -240,6 +240,8 @@ class State:
             self.tested = False
             under_way = self.attempts or (stopped and stopped.outcome == "waiting")
             self.checked &= bool(under_way)  # a check now would cost the replies of a step that is under way
+        if event.options.get("fix") and not self.options.fix and self.gating:
+            self.cap = max(self.cap, self.counted + 1)  # fixes bring the round that it takes to confirm them
         self.options = self.options.model_copy(update=event.options)
         self.planner, self.reviewers = event.planner or self.planner, event.reviewers or self.reviewers
         self.verdict = event.verdict or self.verdict

@@ -91,7 +91,8 @@ def outcome_in_words(state: State, outcome: Outcome) -> str:
             corrected = f" It made {counted(len(state.edits), 'correction')}." if state.edits else ""
             return f"No model took part: only the built-in checker ran, and no error is open.{corrected} {ADD_A_MODEL}"
         case "revise" if not state.reviewers:
-            return f"No model took part: only the built-in checker ran, with {still_open}. {ADD_A_MODEL}"
+            mend = " Mend the code, then resume." if stopped.stop == "needs_fix" else ""
+            return f"No model took part: only the built-in checker ran, with {still_open}.{mend} {ADD_A_MODEL}"
         case "revise" if state.refused:
             return f"The planner's edits were refused twice, so the {work} stays as it was, with {still_open}."
         case "revise":
