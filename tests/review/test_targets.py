@@ -30,6 +30,15 @@ def test_with_no_changes_the_newest_plan_is_taken(bare):
     assert bare.review_code("plan", dir="docs/plans").targets == ["docs/plans/old.md"]
 
 
+def test_a_completed_plan_is_taken_last_unless_code_is_held_against_it(bare):
+    plans = {"next.md": PLAN, "shipped.md": f"---\nstatus: done\n---\n{PLAN}", "completed/last.md": PLAN}
+    for day, (name, text) in enumerate(plans.items()):
+        dated(bare.project.write(f"docs/plans/{name}", text), 1000 + day)
+    assert bare.review_code().targets == ["docs/plans/next.md"]
+    bare.project.write("other.py", "x = 1\n")
+    assert bare.review_code(mode="code-vs-plan").targets[0] == "docs/plans/completed/last.md"
+
+
 def test_claude_codes_plans_directory_is_searched(bare):
     bare.project.commit({".claude/settings.json": '{"plansDirectory": "./notes"}', "notes/renew.md": PLAN})
     assert bare.review_code().targets == ["notes/renew.md"]

@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from pathlib import Path
 
+from planproof.api.checking import FILED_AWAY
 from planproof.api.place import Place
 from planproof.document import parse, plan_files, read_source
 from planproof.errors import PlanproofError
@@ -39,20 +40,30 @@ def plans_in(place: Place, folder: Path) -> list[Path]:
     return [path for path in plan_files(folder) if not inside or path.resolve().is_relative_to(place.root)]
 
 
-def newest_plan(place: Place) -> list[Path]:
-    """The files of the newest plan; none where there is no plan."""
-    found = [path for folder in plan_folders(place) for path in plans_in(place, folder)]
+def newest_plan(place: Place, *, built: bool = False) -> list[Path]:
+    """The files of the newest plan, if there is one. A completed plan comes last, unless a `built` one is wanted."""
+    folders = {path: folder for folder in plan_folders(place) for path in plans_in(place, folder)}
+    found = list(folders)
+    current = [path for path in found if FILED_AWAY.isdisjoint(path.relative_to(folders[path]).parts)]
     if not found and not place.settings.get("dir"):
         found = [path for path in _newest_first(plan_files(Path.home() / ".claude/plans")) if _fits(place, path)]
     if not found:
         return []
-    newest = _newest_first(found)[0]
+    unfinished = (path for path in _newest_first([] if built else current) if not _is_completed(path))
+    newest = next(unfinished, _newest_first(found)[0])
     companions = [newest.with_name(name) for name in _COMPANIONS]
     return [path for path in companions if path in found] if newest in companions else [newest]
 
 
 def _newest_first(paths: list[Path]) -> list[Path]:
     return sorted(paths, key=lambda path: (path.stat().st_mtime, path.name), reverse=True)[:_MOST_TRIED]
+
+
+def _is_completed(path: Path) -> bool:
+    try:
+        return parse(read_source(path).text, str(path)).completed
+    except PlanproofError:  # reading it as the target says why
+        return False
 
 
 def _fits(place: Place, path: Path) -> bool:

@@ -69,8 +69,8 @@ class Chooser:
             raise PlanproofError("both a plan review and a code review were asked for. Choose `plan` or `code`.")
         return flagged or ("plan" if "plan" in words else "code" if words else mode)
 
-    def _plan_subject(self, paths: list[Path]) -> Subject:
-        if not (paths := paths or newest_plan(self.place)):
+    def _plan_subject(self, paths: list[Path], *, built: bool = False) -> Subject:
+        if not (paths := paths or newest_plan(self.place, built=built)):
             folders = ", ".join(self.place.name_of(folder) for folder in plan_folders(self.place))
             raise NothingToReview(f"there is nothing to review: no plan in {folders}. Name a plan or a source file.")
         return Subject("plan", self._read(paths))
@@ -99,7 +99,7 @@ class Chooser:
                 with suppress(PlanproofError):  # that commit may be gone
                     subject.promised_at = None if rev else merge_base(place.repo, approved.start.head or "HEAD")
         if mode == "code-vs-plan" and not subject.plans:
-            subject.plans = self._plan_subject([]).plans
+            subject.plans = self._plan_subject([], built=True).plans
         subject.mode = "code-vs-plan" if subject.plans else "code"
         return subject
 
