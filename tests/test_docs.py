@@ -74,6 +74,11 @@ def stop_a_run_for(args, params, library):
         when("revise", revision(*edits)),
         when("review", review(R1="resolved", R2="resolved", R3="resolved")),
     ]
+    if params.get("fix"):
+        library.project.write("library/loans.py", scripted.LOANS + "RENEWALS = 1\n")
+        library.agent.play(three_faults)
+        assert run_here(library.project, "review", "code", "--agent", library.agent.spec).code == 1
+        return
     flags = ["--write"] if args[0] == "undo" else []
     if params.get("answer"):
         rules = [when("review", review(questions=[question(), question("Is a fine waived for children?")]))]

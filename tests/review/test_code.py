@@ -168,8 +168,10 @@ def test_a_run_that_began_without_fix_can_be_told_to_mend(desk, changed):
 
 def test_fix_brings_the_round_that_confirms_it(desk, changed):
     desk.play(FOUND, when("revise", revision(MEND)), CONFIRMED)
-    assert desk.review_code(rounds=1).stop == "round_cap"
-    assert resume(fix=True).outcome == "approved"
+    first = desk.review_code(rounds=1)
+    assert (first.stop, desk.review(rounds=1).outcome) == ("round_cap", "revise")
+    result = resume(fix=True)
+    assert (result.run, result.outcome) == (first.run, "approved")
 
 
 def test_tests_that_are_named_on_resuming_are_run(desk, changed):

@@ -61,7 +61,9 @@ def resume(
     if (accept and abandon) or more_rounds < 0:
         raise PlanproofError("give either --accept or --abandon, and no negative --more-rounds.")
     place = Place(repo, settings)
-    name = place.find(run, _can_go_on(place.runs(), answers or {}, rulings or {}))
+    for_code = settings.get("fix") or settings.get("test_cmd")
+    runs = [each for each in place.runs() if not (for_code and each.mode == "plan")]
+    name = place.find(run, _can_go_on(runs, answers or {}, rulings or {}))
     with place.holding(name) as held:
         held.listener = on_event
         state = held.state

@@ -69,7 +69,7 @@ def command(run: str | None, answer: dict[str, str], rule: dict[str, str], reply
       planproof resume --answer Q1=2
       planproof resume --rule R1=reviewer --more-rounds 1
       planproof resume --note "added the missing test"
-      planproof resume --fix --test-cmd "make test"
+      planproof resume --fix
     """
     from planproof.api.reviewing import resume
     from planproof.cli.driving import Driver
