@@ -97,6 +97,7 @@ def test_a_plan_that_waits_for_an_unseen_one_only_gets_warnings(shop):
         "Starlette sorts its middleware in `applications.py:80`.",
         "- Create: `src/admin/proxy.json`\n- Modify: `src/admin/angular.json`\n\nRun `ng new admin`.",
         "- Create: `src/admin/*`\n- Modify: `src/admin/main.ts`",
+        "| `src/admin/urls.py` | the routes |\n|---|---|\n\n- Create: `src/admin/views.py`",
         "Extend `src/api/quota.py` (plan 1 adds it).",
         "- Create: `src/web/pay.ts`\n\nImport `pay` from `./pay.js` or `../web/pay.js`, and `save` from `../store.js`.",
         "Import `send` from `../mail/client.js`.",
@@ -152,6 +153,8 @@ def test_those_excuses_reach_no_further(shop, plan):
         "No changes to `src/limits.py`.",
         "The upstream timeout is set in `src/limits.py`.",
         "- Modify: `billing/src/book.py`",
+        "- Create: `src/admin/views.py`\n- Modify: `src/admin/urls.py`",
+        "See `radio/old/main.liq`.",
     ],
 )
 def test_what_is_likely_wrong_gets_a_warning(shop, plan):

@@ -79,7 +79,11 @@ class Absences:
             return "unverifiable", f"not there, but it may be a file of {dependency}"
         if self.elsewhere.is_scaffolded(name):
             return "unverifiable", "not there, but a generator that the plan runs may make it"
-        if outcome == "error" and (prefix or self.series.is_sequel):
+        folder = self.tree.missing_folder(name)
+        in_new_folder = folder and self.resolver.planned(folder) == folder
+        if in_new_folder and not _is_needed(mention) and mention.intent != "cite":
+            return "unverifiable", "not there, but its folder is one that the plan makes"
+        if outcome == "error" and (prefix or in_new_folder or self.series.is_sequel):
             return "warning", evidence
         return outcome, evidence
 
@@ -130,7 +134,7 @@ class Absences:
         if mention in self._spares:
             return "unverifiable", "not there, but the file that the plan offers in its place is"
         is_folder = mention.name.endswith("/") and _is_needed(mention) and mention.firm and self._is_rooted(name)
-        is_file = has_extension(name) or (_is_needed(mention) and self._ends_like_a_file(name))
+        is_file = has_extension(name) or self._ends_like_a_file(name)
         if not (is_file or is_folder) or _is_made_up(mention, name) or mention.form == "command":
             return "unverifiable", "not there, and may be no file of this repository"
         if _base(name) == self.own_name and not is_part(name):

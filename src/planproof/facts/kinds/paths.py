@@ -124,14 +124,13 @@ class _Judge:
         return _Ruling("planned", "the plan makes it" if path == mention.name.rstrip("/") else f"the plan makes {path}")
 
     def _only_written_later(self, mention: Mention, maker: Mention, path: str) -> bool:
-        """ "Test: x" or "write x" would make a file, but not one that the plan has already taken to be there."""
+        """A later "Test: x" or "write x" does not make a file that the plan has already taken to be there."""
         if not (mention.intent == "modify" and mention.firm and mention.listed and mention.name == path):
             return False
         if maker.excerpt.start <= mention.excerpt.start or mention.passage.done or self.repo.is_ignored(path):
             return False
-        promised = any(
-            it == path or path.endswith(f"/{it}") or path.startswith(f"{it}/") for it in self.resolver.promised
-        )
+        tails = (path[at + 1 :] for at, letter in enumerate(path) if letter == "/")
+        promised = not self.resolver.promised.isdisjoint((path, *tails, *parents(path)))
         return not promised and not self.absences.series.maker(path) and not self.absences.elsewhere.owner(path)
 
 
