@@ -6,7 +6,7 @@ They belong to another repository or to a dependency, or a generator that the pl
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from planproof.facts.context import Context
 from planproof.facts.cues import cue, file_words
@@ -113,8 +113,10 @@ class Elsewhere:
         return owners
 
 
-def _words(text: str) -> list[str]:
-    return [word.replace("_", "-") for word in _WORD.findall(text.lower())]
+@lru_cache(maxsize=64)
+def _words(text: str) -> tuple[str, ...]:
+    """Each word once. The paths of one sentence ask for the same text again and again."""
+    return tuple(dict.fromkeys(word.replace("_", "-") for word in _WORD.findall(text.lower())))
 
 
 def _scopes(passage: Passage) -> Iterator[str]:
