@@ -25,7 +25,8 @@ def main() -> NoReturn:
     ending: list[int] = []
     atexit.register(_leave, ending)  # first, so that it runs after every other handler
     code = run(sys.argv[1:])
-    precompiled.save()
+    if sys.argv[1:2] != ["install"]:  # it promises to show all that it writes
+        precompiled.save()
     ending.append(code)
     sys.exit(code)
 
