@@ -1,7 +1,7 @@
 import pytest
 
 from planproof.repo import open_repo
-from planproof.repo.manifests import Manifests
+from planproof.repo.manifests import Locks, Manifests
 
 POM = """<project><properties><v>2.17.0</v><java.version>21</java.version></properties>
 <!-- <dependency><groupId>a</groupId><artifactId>old</artifactId></dependency> -->
@@ -51,6 +51,13 @@ def manifests(project, files):
             {".net": "8.0"},
         ),
         ("CMakeLists.txt", "set(CMAKE_CXX_STANDARD 20)\nfind_package(fmt 10 REQUIRED)", {"fmt": ">=10"}, {"c++": "20"}),
+        ("CMakeLists.txt", "FetchContent_Declare(json\n GIT_TAG v3.11.2)", {"json": "3.11.2"}, {}),
+        ("setup.cfg", "[options]\r\ninstall_requires =\r\n  a>=1\r\n  b\r\n", {"a": ">=1", "b": ""}, {}),
+        ("pnpm-workspace.yaml", "catalog:\n  '@x/a': ^1.2.0 # why\n", {"@x/a": "^1.2.0"}, {}),
+        ("build.gradle", "def v = '2.1'\napi \"io.x:y:$v\"", {"io.x:y": "2.1"}, {}),
+        ("packages.config", "<package id='A' version='1.0' />", {"A": "1.0"}, {}),
+        ("A.fsproj", "<TargetFrameworks>net8.0;net9.0</TargetFrameworks>", {}, {".net": "8.0 || 9.0"}),
+        ("Podfile", "pod 'A', '~> 5.0'", {"A": "~> 5.0"}, {}),
         ("conanfile.txt", "[requires]\nzlib/1.3\n", {"zlib": "1.3"}, {}),
         ("vcpkg.json", '{"dependencies":["a",{"name":"b","version>=":"2"}]}', {"a": "", "b": ">=2"}, {}),
         ("Gemfile", "ruby '3.3.0'\ngem 'a', '~> 7.1', require: false\n# gem 'b'", {"a": "~> 7.1"}, {"ruby": "3.3.0"}),
@@ -61,6 +68,43 @@ def manifests(project, files):
 def test_each_language_is_read(project, name, text, dependencies, toolchain):
     [manifest] = manifests(project, {name: text}).all
     assert (manifest.dependencies, manifest.toolchain) == (dependencies, toolchain)
+
+
+@pytest.mark.parametrize(
+    ("name", "lock", "text"),
+    [
+        ("package.json", "package-lock.json", '{"node_modules/a-b": {\n"version": "1.2.3"}}'),
+        ("package.json", "pnpm-lock.yaml", "  '@x/a-b@9.0.0':\n  a-b@1.2.3:\n"),
+        ("package.json", "yarn.lock", 'a-b@^1.0.0:\r\n  version "1.2.3"\r\n'),
+        ("package.json", "bun.lock", '"a-b": ["a-b@1.2.3", ""]'),
+        ("pyproject.toml", "uv.lock", 'name = "A_B"\nversion = "1.2.3"'),
+        ("go.mod", "go.sum", "x.io/a-b v1.2.3 h1:x\nx.io/a-b v1.0.0/go.mod h1:x\n"),
+        ("Gemfile", "Gemfile.lock", "    a-b (1.2.3)\n      a-b (>= 1)\n"),
+        ("composer.json", "composer.lock", '{"name": "v/a-b",\n"version": "v1.2.3"}'),
+        ("A.csproj", "packages.lock.json", '{"A-B": {"type": "Direct", "resolved": "1.2.3"}}'),
+        ("Package.swift", "Package.resolved", '{"identity" : "a-b", "state" : {"version" : "1.2.3"}}'),
+    ],
+)
+def test_a_lock_file_is_found_from_a_member(project, name, lock, text):
+    [manifest] = manifests(project, {f"app/{name}": "", lock: text}).all
+    locks = Locks(open_repo(project.root))
+    assert (locks.find(manifest, "a-b"), locks.find(manifest, "b")) == ((lock, ["1.2.3"]), None)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "toolchain"),
+    [
+        (".ruby-version", "ruby-3.3.1\n", {"ruby": "3.3.1"}),
+        (".nvmrc", "lts/*\n", {}),
+        ("rust-toolchain.toml", '[toolchain]\nchannel = "1.80"', {"rust": "1.80"}),
+        ("rust-toolchain", "nightly-2025-01-01", {}),
+        ("global.json", '{"sdk": {"version": "9.0.100"}}', {".net": "9.0"}),
+        (".tool-versions", "nodejs 22.1.0\ngolang 1.23\n", {"node": "22.1.0", "go": "1.23"}),
+    ],
+)
+def test_version_files(project, name, text, toolchain):
+    [found] = manifests(project, {name: text}).version_files
+    assert found.toolchain == toolchain
 
 
 @pytest.mark.parametrize("text", ["{", "[]", '{"scripts": 3}', ""])

@@ -18,6 +18,9 @@ def package_json(manifest: Manifest, text: str) -> None:
     for key in ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies"):
         manifest.dependencies |= _strings(data.get(key))
     manifest.toolchain = _strings(data.get("engines"))
+    tool, _, version = str(data.get("packageManager", "")).partition("@")
+    if version:
+        manifest.toolchain[tool] = version.partition("+")[0]
     members = data.get("workspaces") or []
     manifest.workspaces = list(members.get("packages", []) if isinstance(members, dict) else members)
 
@@ -25,6 +28,8 @@ def package_json(manifest: Manifest, text: str) -> None:
 def pnpm_workspace(manifest: Manifest, text: str) -> None:
     if listed := re.search(r"(?m)^packages:.*\n((?:\s*[-#].*\n?)+)", text):
         manifest.workspaces = re.findall(r"(?m)^\s*-\s*['\"]?([^'\"\s]+)", listed[1])
+    for catalog in re.findall(r"(?m)^catalogs?:.*\n((?:(?:[ \t#].*)?\n)+)", text + "\n"):
+        manifest.dependencies |= dict(re.findall(r"(?m)^ +['\"]?([@\w./-]+)['\"]?: +['\"]?([^'\"#\n]*\w)", catalog))
 
 
 def composer_json(manifest: Manifest, text: str) -> None:
@@ -49,7 +54,11 @@ def pyproject(manifest: Manifest, text: str) -> None:
     manifest.name = project.get("name") or poetry.get("name", "")
     manifest.scripts = _strings(project.get("scripts")) | _strings(poetry.get("scripts"))
     manifest.workspaces = uv.get("workspace", {}).get("members", [])
-    manifest.complete = bool(project or poetry) and "dependencies" not in project.get("dynamic", [])
+    dynamic = project.get("dynamic", [])
+    manifest.complete = bool(project or poetry) and "dependencies" not in dynamic
+    manifest.parts["group"] = {"dev", *data.get("dependency-groups", {}), *poetry.get("group", {})}
+    if (project or poetry) and "optional-dependencies" not in dynamic:
+        manifest.parts["extra"] = {*project.get("optional-dependencies", {}), *poetry.get("extras", {})}
     for listed in (
         data.get("build-system", {}).get("requires", []),
         uv.get("dev-dependencies", []),
@@ -68,6 +77,14 @@ def requirements(manifest: Manifest, text: str) -> None:
     manifest.dependencies = _requirements(text.splitlines())
 
 
+def setup_cfg(manifest: Manifest, text: str) -> None:
+    for listed in re.findall(r"(?m)^(?:install_requires *=(.*(?:\n[ \t].*)*))", text):
+        manifest.dependencies |= _requirements(listed.splitlines())
+    if version := re.search(r"(?m)^python_requires *= *(.*\S)", text):
+        manifest.toolchain["python"] = version[1]
+    manifest.complete = False
+
+
 def pipfile(manifest: Manifest, text: str) -> None:
     data = _toml(text)
     manifest.dependencies = _versions(data.get("dev-packages")) | _versions(data.get("packages"))
@@ -81,16 +98,23 @@ def cargo_toml(manifest: Manifest, text: str) -> None:
     manifest.workspaces = workspace.get("members", [])
     if isinstance(version := package.get("rust-version"), str):
         manifest.toolchain["rust"] = f">={version}"
+    if isinstance(edition := package.get("edition"), str):
+        manifest.toolchain["edition"] = edition
     for table in (*data.get("target", {}).values(), data, workspace):
         for key in ("build-dependencies", "dev-dependencies", "dependencies"):
             manifest.dependencies |= _versions(table.get(key))
+            renamed = {name: it.get("package") for name, it in table.get(key, {}).items() if isinstance(it, dict)}
+            manifest.aliases |= {real: name for name, real in renamed.items() if real}
+    manifest.parts = {kind: {it["name"] for it in data.get(kind, [])} for kind in ("bin", "test", "example", "bench")}
+    manifest.parts["feature"] = {"default", *data.get("features", {}), *manifest.dependencies}
 
 
 def go_mod(manifest: Manifest, text: str) -> None:
     if module := re.search(r"(?m)^module\s+(\S+)", text):
         manifest.name = module[1]
     if version := re.search(r"(?m)^go\s+(\S+)", text):
-        manifest.toolchain["go"] = version[1]
+        manifest.toolchain["go"] = " || ".join([version[1], *re.findall(r"(?m)^toolchain\s+go(\S+)", text)])
+    manifest.indirect = set(re.findall(r"(?m)^(?:require)?[ \t]*(\S+)[ \t]+v\S+[ \t]*// indirect", text))
     for block, single in re.findall(r"(?m)^require\s*(?:\(([^)]*)\)|(.*))", re.sub(r"//.*", "", text)):
         manifest.dependencies |= dict(re.findall(r"(\S+)[ \t]+v(\S+)", block or single))
 
@@ -98,14 +122,22 @@ def go_mod(manifest: Manifest, text: str) -> None:
 def version_catalog(manifest: Manifest, text: str) -> None:
     data = _toml(text)
     versions = _versions(data.get("versions"))
-    for entry in data.get("libraries", {}).values():
-        if isinstance(entry, str):
-            group, name, version = [*entry.split(":"), ""][:3]
-            manifest.dependencies[f"{group}:{name}"] = version
-        else:
-            given = entry.get("version", "")
-            module = entry.get("module") or f"{entry['group']}:{entry['name']}"
-            manifest.dependencies[module] = given if isinstance(given, str) else versions.get(given.get("ref"), "")
+    for table, parts in (("plugins", 1), ("libraries", 2)):
+        for alias, entry in data.get(table, {}).items():
+            if isinstance(entry, str):
+                module, version = ":".join(entry.split(":")[:parts]), "".join(entry.split(":")[parts:][:1])
+            elif not {"module", "id", "group"}.isdisjoint(entry):
+                module = entry.get("module") or entry.get("id") or f"{entry['group']}:{entry['name']}"
+                given = entry.get("version", "")
+                version = given if isinstance(given, str) else versions.get(given.get("ref"), "")
+                if isinstance(given, dict) and "ref" in given:
+                    manifest.aliases.setdefault(given["ref"], module)
+            else:
+                manifest.complete = False  # a dotted alias, which TOML reads as a table
+                continue
+            manifest.dependencies[module], manifest.aliases[alias] = version, module
+    if "kotlin" in versions:
+        manifest.toolchain["kotlin"] = versions["kotlin"]
 
 
 def pom_xml(manifest: Manifest, text: str) -> None:
@@ -115,12 +147,19 @@ def pom_xml(manifest: Manifest, text: str) -> None:
         found = re.search(rf"<{re.escape(tag)}>\s*([^<]*?)\s*</", within)
         return found[1] if found else ""
 
-    for entry in re.findall(r"(?s)<dependency>(.*?)</dependency>", text):
-        entry = entry.partition("<exclusions>")[0]
+    for tag, entry in re.findall(r"(?s)<(dependency|parent|plugin)>(?=(.*?)</\1>)", text):
+        entry = re.split(r"<(?:exclusions|configuration|dependencies|executions)>", entry)[0]
         version = re.sub(r"\$\{(.+?)\}", lambda it: value(it[1], text), value("version", entry))
-        manifest.dependencies[f"{value('groupId', entry)}:{value('artifactId', entry)}"] = version
+        name = f"{value('groupId', entry)}:{value('artifactId', entry)}".lstrip(":")
+        if version or name not in manifest.dependencies:
+            manifest.dependencies[name] = version
+        if tag == "parent":
+            manifest.aliases[re.sub(r"(?:-starter)?-parent$", "", value("artifactId", entry))] = name
+    manifest.name = value("artifactId", re.sub(r"(?s)<parent>.*?</parent>", "", text))
     manifest.workspaces = re.findall(r"<module>\s*([^<\s]+)", text)
     manifest.complete = "<parent>" not in text
+    if version := value("kotlin.version", text):
+        manifest.toolchain["kotlin"] = version
     for tag in ("maven.compiler.source", "maven.compiler.release", "java.version"):
         if value(tag, text)[:1].isdigit():
             manifest.toolchain["java"] = value(tag, text).removeprefix("1.")
@@ -128,12 +167,27 @@ def pom_xml(manifest: Manifest, text: str) -> None:
 
 def msbuild(manifest: Manifest, text: str) -> None:
     text = _uncommented(text)
-    for attributes, child in re.findall(r"<Package(?:Reference|Version)\s([^>]*)>\s*(?:<Version>([^<]*))?", text):
-        given = dict(re.findall(r'(\w+)="([^"]*)"', attributes))
-        if name := given.get("Include") or given.get("Update"):
-            manifest.dependencies[name] = given.get("Version", child)
-    if version := re.search(r"<TargetFramework>net(\d+\.\d+)", text):
-        manifest.toolchain[".net"] = version[1]
+    properties = dict(re.findall(r"<(\w+)>\s*([^<\s]*)\s*</", text))
+    entry = r"<(?:(?:Global)?Package(?:Reference|Version)|package)\s([^>]*)>\s*(?:<Version>([^<]*))?"
+    for attributes, child in re.findall(entry, text):
+        given = {key.lower(): it for key, it in re.findall(r"(\w+)\s*=\s*['\"]([^'\"]*)", attributes)}
+        if name := given.get("include") or given.get("update") or given.get("id"):
+            version = given.get("version", child).strip()
+            manifest.dependencies[name] = re.sub(r"\$\((\w+)\)", lambda it: properties.get(it[1], "$"), version)
+    frameworks = " ".join(re.findall(r"<TargetFrameworks?(?:\s[^>]*)?>([^<]*)", text))
+    if versions := re.findall(r"net(\d+\.\d+)", frameworks):
+        manifest.toolchain[".net"] = " || ".join(dict.fromkeys(versions))
+
+
+def version_file(manifest: Manifest, text: str) -> None:
+    """`.nvmrc`, `.ruby-version`, `rust-toolchain.toml` and the like: the release that the project is worked on with."""
+    name = manifest.path.rpartition("/")[2]
+    tool = {".nvmrc": "node", "global.json": ".net"}.get(name) or re.split(r"\W", name.lstrip("."))[0]
+    if name == ".tool-versions":
+        listed = re.findall(r"(?m)^(\w+?)(?:js|lang)?[ \t]+(?:[a-z]+-)?(\d[\d.]*)", text)
+        manifest.toolchain = dict(listed)
+    elif version := re.search(r"(?m)(?:^\s*(?:v|ruby-)?|(?:channel|\"version\")\s*[=:]\s*['\"])(\d+(?:\.\d+)*)", text):
+        manifest.toolchain[tool] = ".".join(version[1].split(".")[: 2 if tool == ".net" else 3])
 
 
 def _uncommented(xml: str) -> str:

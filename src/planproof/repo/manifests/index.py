@@ -1,5 +1,6 @@
 """Find a repository's manifests, and read each only when it is asked for."""
 
+import re
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import cached_property
@@ -16,6 +17,7 @@ _READERS: dict[str, tuple[str, Callable[[Manifest, str], None]]] = {
     "pyproject.toml": ("python", data.pyproject),
     "Pipfile": ("python", data.pipfile),
     "setup.py": ("python", programs.setup_py),
+    "setup.cfg": ("python", data.setup_cfg),
     "*requirements*.txt": ("python", data.requirements),
     "go.mod": ("go", data.go_mod),
     "Cargo.toml": ("rust", data.cargo_toml),
@@ -24,6 +26,8 @@ _READERS: dict[str, tuple[str, Callable[[Manifest, str], None]]] = {
     "build.gradle.kts": ("java", programs.gradle),
     "*.versions.toml": ("java", data.version_catalog),
     "*.csproj": ("csharp", data.msbuild),
+    "*.fsproj": ("csharp", data.msbuild),
+    "packages.config": ("csharp", data.msbuild),
     "Directory.*.props": ("csharp", data.msbuild),
     "CMakeLists.txt": ("cpp", programs.cmake),
     "conanfile.*": ("cpp", programs.conanfile),
@@ -32,7 +36,12 @@ _READERS: dict[str, tuple[str, Callable[[Manifest, str], None]]] = {
     "*.gemspec": ("ruby", programs.gemfile),
     "composer.json": ("php", data.composer_json),
     "Package.swift": ("swift", programs.package_swift),
+    "Podfile": ("swift", programs.gemfile),
 }
+_VERSION_FILES = (
+    *(".nvmrc", ".tool-versions", "global.json", "rust-toolchain", "rust-toolchain.toml"),
+    *(f".{tool}-version" for tool in ("node", "python", "ruby", "java", "swift", "go")),
+)
 _TARGET_FILES = {"make": ("GNUmakefile", "makefile", "Makefile"), "just": ("justfile", "Justfile", ".justfile")}
 _ENDINGS = (
     *(pattern.rpartition("*")[2] for pattern in _READERS if not pattern.endswith("*")),
@@ -71,6 +80,14 @@ class Manifests:
         """Every manifest, the shallowest first."""
         return [manifest for path in self._candidates if (manifest := self.read(path))]
 
+    @cached_property
+    def version_files(self) -> list[Manifest]:
+        """The files at the top that choose a release of the language."""
+        found = [Manifest(path, "") for path in _VERSION_FILES if path in self._repo.files]
+        for manifest in found:
+            data.version_file(manifest, self._repo.read(manifest.path) or "")
+        return found
+
     def named(self, name: str) -> list[Manifest]:
         """The manifests with this file name, the shallowest first."""
         return [manifest for path in self._with_name(name) if (manifest := self.read(path))]
@@ -95,7 +112,7 @@ class Manifests:
                 return None
             manifest = self._manifests[path] = Manifest(path, reader[0])
             try:
-                reader[1](manifest, self._repo.read(path) or "")
+                reader[1](manifest, re.sub(r"\r\n?", "\n", self._repo.read(path) or ""))
             except (ValueError, TypeError, AttributeError, KeyError, RecursionError):  # not the shape it should have
                 manifest.complete = False
         return self._manifests[path]
