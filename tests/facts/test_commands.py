@@ -42,7 +42,12 @@ def outcomes(repo, plan):
         ("npm install left-pad", []),
         ("pnpm db:seed", ["confirmed"]),
         ("pnpm db:reset", ["error"]),
+        ("pnpm typecheck", ["warning"]),
+        ("pnpm why vite", []),
+        ("bun build src/a.ts", []),
         ("yarn install", []),
+        ("uv run --frozen pytest tests/unit/test_tax.py", ["warning"]),
+        ("vendor/bin/phpunit tests/unit/TaxTest.php", ["warning"]),
         ("bun run vite", []),
         ("bun test", []),
         ("npm run build", ["unverifiable"]),
@@ -81,6 +86,14 @@ def test_a_command_inline_and_in_a_block(repo, command, expected):
         ("Run `make docs` (or `mkdocs build`).", ["warning"]),
         ("```sh\nmake docs  # if there is one\n```", ["unverifiable"]),
         ("Then npm run format.", ["error"]),
+        ("Finish with make test-all.", ["warning"]),
+        ("That will make follow-up work easy.", []),
+        ("Types are checked under the `typecheck` script.", ["warning"]),
+        ("Add a case, and run the existing `lint` script.", ["confirmed"]),
+        ("CI calls the Makefile's `docs` target.", ["warning"]),
+        ("走 package.json 里的 `format` 脚本。", ["warning"]),
+        ("Run the `release` script.", []),
+        ("Run `npm run format` in `tools/site/`.", ["unverifiable"]),
         ("```sh\n# make docs\ncat <<EOF\nmake docs\nEOF\nmake test\n```", ["confirmed"]),
         ("```sh\ncd apps/web\nnpm run build\n```", ["confirmed"]),
         ("- Test: `tests/unit/test_tax.py`\n\nRun `pytest tests/unit/test_tax.py`.", []),
@@ -89,6 +102,11 @@ def test_a_command_inline_and_in_a_block(repo, command, expected):
 )
 def test_the_words_around_a_command(repo, plan, expected):
     assert outcomes(repo, plan) == expected
+
+
+def test_with_no_manifest_at_the_top_any_will_do(project):
+    project.write("web/package.json", '{"scripts": {"build": "x"}}')
+    assert outcomes(open_repo(project.root), "Run `npm run build` and `npm run lint`.") == ["confirmed", "warning"]
 
 
 def test_only_a_slip_of_spelling_is_corrected_unasked(repo):

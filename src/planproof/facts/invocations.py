@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from planproof.facts.cues import cue
 from planproof.facts.shell import Command, Word
+from planproof.facts.text import Sentence
 from planproof.repo.patterns import lazy_pattern
 
 _PACKAGE_MANAGERS = frozenset({"npm", "pnpm", "yarn", "bun"})
@@ -16,6 +18,7 @@ _NAME = lazy_pattern(r"(?a)[A-Za-z][\w:-]*")
 
 _INTERPRETERS = lazy_pattern(r"python[\d.]*|node|bash|sh|zsh|ruby|php|tsx|ts-node|deno|bun|go|source|\.")
 _TEST_RUNNERS = frozenset({"pytest", "unittest", "vitest", "jest", "mocha", "playwright", "rspec", "phpunit", "bats"})
+_TEST_RUNNERS |= {"pest", "rails"}
 _RUNNABLE = lazy_pattern(r"(?a)([\w./@-]+\.(?:py|[cm]?[jt]sx?|sh|bash|bats|rb|php|go))(?:::.*|:\d+)?")
 
 
@@ -26,6 +29,7 @@ class Invocation(NamedTuple):
     member: str | None = None  # of a workspace; "*" for any
     or_program: bool = False  # with no such script, an installed program of that name is run
     or_builtin: bool = False  # it may as well be one of the tool's own commands
+    spoken: bool = False  # named in prose, and not run
 
 
 def invocations(command: Command) -> Iterator[Invocation]:
@@ -55,13 +59,44 @@ def invocations(command: Command) -> Iterator[Invocation]:
     runs_tests = names[0].text == "test" and program in ("npm", "pnpm", "yarn")
     if said_run or runs_tests or (program != "npm" and names[0].text != "test"):
         manifest = "composer.json" if program == "composer" else "package.json"
-        yield Invocation(manifest, names[0], folder, member, program in ("bun", "yarn"), not (said_run or runs_tests))
+        bare = not (said_run or runs_tests)
+        or_program = program in ("bun", "yarn") or (bare and program == "pnpm")
+        if program != "bun" or said_run or names[0].text != "build":
+            yield Invocation(manifest, names[0], folder, member, or_program, bare)
+
+
+def spoken_of(sentence: Sentence) -> Iterator[tuple[Command, Invocation]]:
+    """The scripts and targets that a sentence counts on by name: "the existing `lint` script"."""
+    for code in sentence.codes:
+        if not _NAME.fullmatch(code.text):
+            continue
+        left = sentence.text[max(0, code.at - 60) : code.at - 1].rstrip()
+        noun = cue("commands.script").match(sentence.text[code.to + 1 : code.to + 40].lstrip())
+        if not noun:  # "the npm script `lint`"
+            noun = next((it for it in cue("commands.script").finditer(left) if it.end() == len(left)), None)
+            left = left[: noun.start()].rstrip() if noun else ""
+        relied_on = any(it.end() == len(left) for it in cue("commands.relying").finditer(left))
+        if not noun or not (relied_on or cue("commands.working").search(sentence.text[code.to : code.to + 45])):
+            continue
+        is_script = bool(re.search("(?i)script|脚本", noun[0]))
+        tools = (
+            {"package": "package.json", "composer": "composer.json"} if is_script else {"make": "make", "just": "just"}
+        )
+        named = [tool for it, tool in tools.items() if cue(f"commands.{it}_tool").search(sentence.text)]
+        usual = ":" in code.text or cue("commands.usual").fullmatch(code.text)
+        word = Word(code.text, code.at, code.to)
+        for tool in named[:1] or (list(tools.values())[:1] if usual and "recipe" not in noun[0] else []):
+            yield Command(sentence, (word,), "", False), Invocation(tool, word, or_builtin=not named, spoken=True)
 
 
 def files_run(command: Command) -> Iterator[tuple[Word, bool]]:
     """The files that a command runs, each with whether it is given to a test runner."""
     texts = [word.text for word in command.words]
+    if re.fullmatch(r"(?:\./)?(?:vendor/|node_modules/\.|\.?venv/)?bin/[\w.]+", texts[0]) and len(texts) > 1:
+        stub = texts[0].rpartition("/")[2]
+        texts[0] = stub if stub in _TEST_RUNNERS or _INTERPRETERS.fullmatch(stub) else texts[0]
     testing = not _TEST_RUNNERS.isdisjoint(texts[:3]) or texts[1:2] in (["test"], ["--test"])
+    testing = testing or texts[1:3] in (["run", "test"], ["artisan", "test"])
     if texts[0].startswith("./") or ("/" in texts[0] and len(texts) > 1):
         candidates = command.words[:1]
     elif testing and (texts[0] in _TEST_RUNNERS | _PACKAGE_MANAGERS or _INTERPRETERS.fullmatch(texts[0])):

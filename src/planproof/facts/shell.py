@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from planproof.facts.context import Context
-from planproof.facts.text import Excerpt, Passage
+from planproof.facts.cues import cue
+from planproof.facts.text import Excerpt, Passage, Sentence
+from planproof.facts.wording import REACH, hedged, negated
 from planproof.repo.base import normal
 from planproof.repo.patterns import lazy_pattern
 
@@ -17,8 +19,12 @@ _TOKEN = lazy_pattern(
     r"|(?:\"[^\"]*\"|'[^'\n]*'|[^\s;&|()])+"
 )
 _IN_PROSE = lazy_pattern(r"(?a)\b(?:npm|pnpm|yarn|bun) run [a-z][\w:-]*\w")
+_MAKE_IN_PROSE = lazy_pattern(r"(?a)\bmake [a-z]\w*(?:[-_]\w+)+(?= ?(?:$|[^\w\s]|(?:and|to|before|after)\b))")
 _WRAPPERS = frozenset({"$", "time", "env", "npx", "bunx", "exec"})
 _RUNNERS = frozenset({"uv run", "poetry run", "pipenv run", "pdm run", "pnpm exec", "npm exec", "bundle exec"})
+_RUNNER_VALUES = frozenset(
+    {"--extra", "--group", "--only-group", "--with", "--python", "-p", "--package", "--env-file"}
+)
 _SETTING = lazy_pattern(r"\w+=")
 
 
@@ -33,6 +39,7 @@ class Command(NamedTuple):
     words: tuple[Word, ...]  # from the program on, without `env`, `uv run` and the like
     folder: str | None  # None: outside the repository, or not known
     placed: bool  # its own line says where it runs; otherwise the plan may take a folder for granted
+    runner: tuple[Word, ...] = ()  # the words before the program
 
     @property
     def program(self) -> str:
@@ -47,6 +54,9 @@ class Command(NamedTuple):
 def find_commands(context: Context) -> Iterator[Command]:
     for sentence in context.sentences:
         in_prose = [it.span() for it in _IN_PROSE.finditer(sentence.prose)] if " run " in sentence.prose else []
+        for found in _MAKE_IN_PROSE.finditer(sentence.prose) if "make " in sentence.prose else ():
+            if cue("commands.running").search(sentence.prose[max(0, found.start() - 8) : found.start()]):
+                in_prose.append(found.span())
         for at, to in (*sentence.code_spans, *in_prose):
             if " " in sentence.text[at:to] or sentence.text.startswith("./", at):
                 yield from _commands(context, sentence, at, to)
@@ -71,16 +81,31 @@ def enter(context: Context, folder: str | None, target: str) -> str | None:
     return next(known, None)
 
 
+def in_doubt(passage: Passage, excerpt: Excerpt) -> bool:
+    if isinstance(passage, Sentence):
+        return (hedged(passage, excerpt) and not has_fallback(passage, excerpt)) or negated(passage, excerpt)
+    remark = passage.text[excerpt.to : excerpt.to + REACH].partition("\n")[0].partition(" #")[2]
+    if cue("hedge_before").match(remark.lstrip()):
+        return True
+    lead = passage.lead.prose if passage.lead else ""
+    return lead.endswith((":", "：")) and bool(cue("hedge_before").search(lead))
+
+
+def has_fallback(passage: Passage, excerpt: Excerpt) -> bool:
+    """Whether another command follows as a second choice: the first is still wrong, but nobody is stuck."""
+    return bool(cue("either").match(passage.text[excerpt.to : excerpt.to + 40].lstrip("` \t#(（")))
+
+
 def _commands(context: Context, passage: Passage, start: int, end: int) -> Iterator[Command]:
     folder: str | None = ""
     outer: list[str | None] = []  # the folders to go back to after a subshell
     placed = False
-    for words, closer in _split(passage.text, start, end):
-        words = _unwrapped(words)
+    for whole, closer in _split(passage.text, start, end):
+        words = _unwrapped(whole)
         if words and words[0].text in ("cd", "pushd"):
             folder, placed = enter(context, folder, words[1].text if len(words) > 1 else "~"), True
         elif words:
-            yield Command(passage, tuple(words), folder, placed)
+            yield Command(passage, tuple(words), folder, placed, tuple(whole[: -len(words)]))
         if closer == "(":
             outer.append(folder)
         elif closer == ")" and outer:
@@ -108,6 +133,10 @@ def _unwrapped(words: list[Word]) -> list[Word]:
             at += 1
         elif " ".join(word.text for word in words[at : at + 2]) in _RUNNERS:
             at += 2
+            while at < len(words) and words[at].text.startswith("-"):
+                if words[at].text.startswith(("--dir", "--project")):
+                    return []  # it runs in another folder
+                at += 1 + (words[at].text in _RUNNER_VALUES)
         else:
             break
     return words[at:]

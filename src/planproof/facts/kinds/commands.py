@@ -8,12 +8,13 @@ from typing import Literal, NamedTuple
 
 from planproof.facts.context import Context, claim
 from planproof.facts.cues import cue, file_words
-from planproof.facts.invocations import Invocation, files_run, invocations
+from planproof.facts.invocations import Invocation, files_run, invocations, spoken_of
+from planproof.facts.kinds import builds
 from planproof.facts.model import Claim
-from planproof.facts.shell import Command, Word, enter, find_commands
+from planproof.facts.shell import Command, Word, enter, find_commands, has_fallback, in_doubt
 from planproof.facts.suggest import suggest
-from planproof.facts.text import Excerpt, Fence, Passage, Sentence
-from planproof.facts.wording import REACH, before, hedged, negated
+from planproof.facts.text import Excerpt, Fence, Sentence
+from planproof.facts.wording import REACH, before
 from planproof.repo.base import normal
 from planproof.repo.manifests import Manifests, Targets
 from planproof.repo.patterns import lazy_pattern
@@ -21,6 +22,7 @@ from planproof.repo.patterns import lazy_pattern
 Outcome = Literal["confirmed", "planned", "unverifiable", "error", "warning"]
 
 _HOMES = {"make": "makefile", "just": "justfile"}
+_NOUNS = {"make": "target", "just": "recipe"}
 _DEFINITION = lazy_pattern(r"(?m)\"([\w:-]+)\"\s*:|^[+ ]*@?([\w-]+)(?: [\w =\"'*+-]{0,80})?:(?!=)")
 _WORD = lazy_pattern(r"[\w:-]*\w")
 
@@ -38,6 +40,12 @@ _IMPLIED = _Ruling("unverifiable", "not there; the plan seems to mean that it wi
 def check(context: Context) -> Iterator[Claim]:
     commands = list(find_commands(context))
     judge = _Judge(context, commands)
+    yield from builds.check(context, commands)
+    for sentence in context.sentences:
+        for command, call in spoken_of(sentence):
+            excerpt = command.up_to(call.name)
+            if ruling := judge.script(command, call, excerpt):
+                yield _claim(command, excerpt, call.name, ruling)
     absent = []
     for command in commands:
         for call in invocations(command):
@@ -77,12 +85,20 @@ class _Judge:
         self.manifests = context.shared(Manifests)
 
     def script(self, command: Command, call: Invocation, excerpt: Excerpt) -> _Ruling | None:
-        name, noun = call.name.text, {"make": "target", "just": "recipe"}.get(call.tool, "script")
+        name, noun = call.name.text, _NOUNS.get(call.tool, "script")
         folder = enter(self.context, command.folder, call.folder) if call.folder else command.folder
         offers = self._offers(call, folder) if folder is not None else []
+        # With none at the top, the plan takes a folder for granted, and any of them may be meant.
+        if guessed := folder == "" and not offers and not call.member and not self._makes_home(call.tool, None):
+            offers = self._everywhere(call.tool)
         if found := next((it for it in offers if name in it.names), None):
+            if guessed and len(offers) > 1:
+                return _Ruling("unverifiable", f"a {noun} of {found.path}, so it needs that folder")
             return _Ruling("confirmed", f"a {noun} of {found.path}")
-        if (call.or_builtin and ":" not in name) or self._is_english(command, call) or self._is_program(call):
+        unsure = call.or_builtin and ":" not in name
+        if (unsure and not cue("commands.usual").fullmatch(name)) or self._is_english(command, call):
+            return None
+        if self._is_program(call) or (call.spoken and self._is_something_else(call, offers)):
             return None
         if name in self._added:
             return _Ruling("planned", f"the plan adds this {noun}")
@@ -92,17 +108,33 @@ class _Judge:
             return _Ruling(
                 "unverifiable", f"{offers[0].path} may define it by a pattern, or in a file that it includes"
             )
+        if self._runs_elsewhere(command, folder):
+            return _Ruling("unverifiable", "it may be meant for a folder that is not here")
+        return self._absent(command, call, excerpt, offers, guessed)
+
+    def _absent(
+        self, command: Command, call: Invocation, excerpt: Excerpt, offers: list[Targets], guessed: bool
+    ) -> _Ruling:
+        name, noun, passage = call.name.text, _NOUNS.get(call.tool, "script"), command.passage
         elsewhere = next((it for it in self._everywhere(call.tool) if name in it.names), None)
         if elsewhere and not (command.placed or call.folder or call.member):
             return _Ruling("unverifiable", f"a {noun} of {elsewhere.path}, so it needs that folder")
-        if _in_doubt(command.passage, excerpt):
+        if in_doubt(passage, excerpt):
             return _Ruling("unverifiable", f"no such {noun}, but the plan does not say that there is")
+        changed = any(self.context.changes(it.path) for it in offers)
+        if guessed and changed:
+            return _IMPLIED
         evidence = f"{offers[0].path} has no {noun} {name}" + (f"; {elsewhere.path} has" if elsewhere else "")
+        if guessed and len(offers) > 1:
+            evidence = f"no {_HOMES.get(call.tool, call.tool)} has a {noun} {name}"
         better, sure = (None, False) if elsewhere else _nearest(name, offers[0].names)
-        loose = isinstance(command.passage, Fence) and not command.passage.language
-        loose |= _has_fallback(command.passage, excerpt)
-        plain_word = call.or_program and name.isalnum()
-        doubt = loose or plain_word or (not sure and any(self.context.changes(it.path) for it in offers))
+        if isinstance(passage, Sentence):
+            loose = call.spoken or (call.tool == "make" and passage.prose[excerpt.at] != "_")
+        else:
+            loose = isinstance(passage, Fence) and not passage.language
+        loose |= guessed or has_fallback(passage, excerpt)
+        no_script = (call.or_program and name.isalnum()) or (call.or_builtin and ":" not in name)
+        doubt = loose or no_script or (changed and not sure)
         return _Ruling("warning" if doubt else "error", evidence, better, sure and not doubt)
 
     def file(self, command: Command, word: Word, excerpt: Excerpt, testing: bool) -> _Ruling | None:
@@ -113,9 +145,11 @@ class _Judge:
             return None
         folder, _, base = name.rpartition("/")
         stem = base.partition(".")[0]
-        if base in self._spoken_of or stem in file_words("placeholders") or _in_doubt(command.passage, excerpt):
+        if base in self._spoken_of or stem in file_words("placeholders") or in_doubt(command.passage, excerpt):
             return None
-        if not folder or folder not in context.repo.folders or context.repo.is_ignored(name):
+        if folder.partition("/")[0] not in context.repo.folders or context.repo.is_ignored(name):
+            return None
+        if folder not in context.repo.folders and (context.creates(folder) or context.repo.in_submodule(name)):
             return None
         better = suggest(name, context.resolver.tree)
         sure = bool(better and better.sure)
@@ -140,10 +174,14 @@ class _Judge:
     def _everywhere(self, tool: str) -> list[Targets]:
         if tool in _HOMES:
             return self.manifests.all_targets(tool)
-        return [Targets(it.path, set(it.scripts)) for it in self.manifests.named(tool)]
+        return [Targets(it.path, set(it.scripts), complete=it.complete) for it in self.manifests.named(tool)]
 
-    def _makes_home(self, tool: str, folder: str) -> bool:
-        return posixpath.join(folder, _HOMES.get(tool, tool)).lower() in self._planned
+    def _makes_home(self, tool: str, folder: str | None) -> bool:
+        """Whether the plan creates the tool's file in this folder, or with None in any."""
+        name = _HOMES.get(tool, tool)
+        if folder is None:
+            return any(posixpath.basename(it) == name for it in self._planned)
+        return posixpath.join(folder, name).lower() in self._planned
 
     @cached_property
     def _planned(self) -> set[str]:
@@ -157,6 +195,28 @@ class _Judge:
         return bool(cue("commands.programs").fullmatch(name)) or any(
             name in it.lstrip("@").split("/") for it in packages
         )
+
+    def _is_something_else(self, call: Invocation, offers: list[Targets]) -> bool:
+        """Whether a script in prose may be a file, or a target that of another tool."""
+        name, files = call.name.text, self.context.repo.files
+        if not any(it.names for it in offers):
+            return True
+        if not call.or_builtin:
+            return False
+        if call.tool == "make":
+            return any(
+                it.endswith(("CMakeLists.txt", "Package.swift", "BUILD", "BUILD.bazel", "nx.json")) for it in files
+            )
+        return any(it.rpartition("/")[2].partition(".")[0] == name for it in files)
+
+    def _runs_elsewhere(self, command: Command, folder: str) -> bool:
+        if folder:
+            return folder not in self.context.repo.folders or folder in self.context.repo.submodules
+        folders = (it for it in self.context.mentions_in(command.passage) if it.excerpt.text.endswith("/"))
+        inside = (
+            it for it in folders if re.search(r"(?:\b(?:in|from|under)|在) ?`?$", it.passage.text[: it.excerpt.at][-8:])
+        )
+        return any(it.status != "exists" or it.path in self.context.repo.submodules for it in inside)
 
     @staticmethod
     def _is_english(command: Command, call: Invocation) -> bool:
@@ -176,6 +236,8 @@ class _Judge:
             about_tasks = cue("commands.task").search(around)
             for span in sentence.codes:
                 code.append(span.text)
+                if cue("commands.existing").search(before(sentence, span)[-20:]):
+                    continue
                 just_added = cue("commands.adding").search(before(sentence, span)[-12:])
                 if "/" not in span.text and (just_added or (about_tasks and cue("commands.adding").search(around))):
                     names.update(_WORD.findall(span.text))
@@ -184,24 +246,11 @@ class _Judge:
     @cached_property
     def _spoken_of(self) -> set[str]:
         """The names of the files that the plan mentions other than by running them."""
-        run = {(it.passage, word.at) for it in self.commands for word, _ in files_run(it)}
+        run = {
+            (it.passage, at) for it in self.commands for word, _ in files_run(it) for at in (word.at, it.words[0].at)
+        }
         others = (it for it in self.context.mentions if (it.passage, it.excerpt.at) not in run)
         return {posixpath.basename(it.name) for it in others}
-
-
-def _in_doubt(passage: Passage, excerpt: Excerpt) -> bool:
-    if isinstance(passage, Sentence):
-        return (hedged(passage, excerpt) and not _has_fallback(passage, excerpt)) or negated(passage, excerpt)
-    remark = passage.text[excerpt.to : excerpt.to + REACH].partition("\n")[0].partition(" #")[2]
-    if cue("hedge_before").match(remark.lstrip()):
-        return True
-    lead = passage.lead.prose if passage.lead else ""
-    return lead.endswith((":", "：")) and bool(cue("hedge_before").search(lead))
-
-
-def _has_fallback(passage: Passage, excerpt: Excerpt) -> bool:
-    """Whether another command follows as a second choice: the first is still wrong, but nobody is stuck."""
-    return bool(cue("either").match(passage.text[excerpt.to : excerpt.to + 40].lstrip("` \t#(（")))
 
 
 def _nearest(name: str, names: Collection[str]) -> tuple[str | None, bool]:

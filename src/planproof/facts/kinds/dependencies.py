@@ -1,200 +1,192 @@
-"""Dependencies and versions: does a manifest declare what the plan says is there, at the version that it names?"""
+"""Dependencies: does a manifest declare what the plan says is there, and lack what it says is not?"""
 
 import re
+import sys
 from collections.abc import Iterator
-from functools import cached_property
-from typing import NamedTuple
+from typing import Literal
 
 from planproof.facts.context import Context, claim
 from planproof.facts.cues import cue
+from planproof.facts.kinds import package_versions
 from planproof.facts.model import Claim
+from planproof.facts.packages import Declared, Packages, in_code, key
+from planproof.facts.presence import OWNER, Said, statements
 from planproof.facts.text import Excerpt, Sentence
-from planproof.facts.versions import fits
-from planproof.facts.wording import REACH, hedged, negated
-from planproof.repo import Repo
-from planproof.repo.manifests import Manifest, Manifests
+from planproof.facts.wording import hedged, negated
+from planproof.repo.base import parents
+from planproof.repo.manifests import Manifest
 from planproof.repo.patterns import lazy_pattern
+from planproof.repo.search import search
 
-_PACKAGE = lazy_pattern(r"@?[A-Za-z][\w.-]*(?:[/:][\w.-]+)*", re.ASCII)
-_DIGIT = lazy_pattern("[0-9]")
-_VERSION = lazy_pattern(r"(?<![A-Za-z0-9_./-])(?:v?(\d+(?:\.\d+){1,2})|v(\d+))(?![\w%]|\.\d|-\w)", re.ASCII)
-_TOOLCHAIN = lazy_pattern(
-    r"(?<![A-Za-z])(Go|Python|Node|Rust|Java|Kotlin|Ruby|PHP|Swift|\.NET|C\+\+)"
-    r"(?:\.js)?(?: |(?<=\+))v?(\d+(?:\.\d+){0,2})(?!\w)",
-    re.ASCII,
+_OTHER_LISTS = lazy_pattern(
+    r"(?:^|/)(?:pubspec\.yaml|mix\.exs|deno\.jsonc?|import_map\.json|importmap\.rb|environment\.ya?ml|meson\.build"
+    r"|platformio\.ini|project\.(?:pbxproj|clj|yml)|deps\.edn|flake\.nix|Brewfile|Dockerfile[\w.-]*|\.gitmodules|tox\.ini"
+    r"|[\w.-]+\.(?:sbt|cabal|cmake|bazel|gradle|gradle\.kts|in))$"
 )
-_ADJACENT = lazy_pattern(r"`?\s*[(（]?`?(?:@|==|version )?[\^~]?")
-_LIST_REST = lazy_pattern(r"(?:,? (?:and |or )?`[^`]+`)*[\s,(（—-]*")
-_ABOUT_DEPENDENCIES = (
-    "depend",
-    "deps",
-    " dep ",
-    "依赖",
-    "gemfile",
-    "go.mod",
-    "requirements",
-    "package.",
-    "composer.",
-    ".toml",
-    "pom.xml",
-    ".csproj",
-    ".gradle",
-)
-
-
-class _Declared(NamedTuple):
-    name: str
-    version: str
-    manifest: Manifest
-
-    def __str__(self) -> str:
-        return f"{self.manifest.path} has {self.name} {self.version}".rstrip()
-
-
-class _Index:
-    """Every declared package, under each name that a plan would call it."""
-
-    def __init__(self, repo: Repo) -> None:
-        self._repo = repo
-
-    @cached_property
-    def manifests(self) -> list[Manifest]:
-        return Manifests(self._repo).all
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[_Declared]]:
-        found: dict[str, list[_Declared]] = {}
-        for manifest in self.manifests:
-            for name, version in manifest.dependencies.items():
-                spellings = {name}
-                if manifest.language in ("go", "java"):
-                    for path in (name, re.sub(r"[/.]v\d+$", "", name)):
-                        spellings |= {path, *(path[mark.end() :] for mark in re.finditer("[/:]", path))}
-                for key in set(map(_key, spellings)):
-                    found.setdefault(key, []).append(_Declared(name, version, manifest))
-        return found
-
-    def find(self, name: str) -> list[_Declared]:
-        return [] if re.fullmatch(r"v\d+", name) else self._by_name.get(_key(name), [])
-
-    def provider(self, name: str) -> list[_Declared]:
-        """Also by an import path inside a package, such as `lodash/merge` or `yaml.safe_load`."""
-        cuts = [len(name), *(mark.start() for mark in reversed(list(re.finditer(r"[/.]|::", name))))]
-        return next(filter(None, (self.find(name[:cut]) for cut in cuts)), [])
-
-
-def _key(name: str) -> str:
-    return name.lower().replace("_", "-")
+_IMPORTED_AS = {"PIL": "pillow", "bs4": "beautifulsoup", "cv2": "opencv", "sklearn": "scikit-learn", "fitz": "pymupdf"}
 
 
 def check(context: Context) -> Iterator[Claim]:
-    index = context.shared(_Index)
+    packages = context.shared(Packages)
     for sentence in context.sentences:
-        lowered = sentence.text.lower() if sentence.code_spans else ""
-        if any(word in lowered for word in _ABOUT_DEPENDENCIES):
-            yield from filter(None, (_presence(context, index, sentence, code) for code in sentence.codes))
-        if not _DIGIT.search(sentence.text):
-            continue
-        yield from filter(None, (_toolchain(index, sentence, it) for it in _TOOLCHAIN.finditer(sentence.text)))
-        yield from filter(None, (_version(context, index, sentence, it) for it in _VERSION.finditer(sentence.text)))
+        yield from filter(None, (_judge(context, packages, sentence, *it) for it in statements(sentence)))
+    yield from package_versions.check(context)
 
 
-def _presence(context: Context, index: _Index, sentence: Sentence, code: Excerpt) -> Claim | None:
-    if not _PACKAGE.fullmatch(code.text):
+def _judge(context: Context, packages: Packages, sentence: Sentence, name: Excerpt, said: Said) -> Claim | None:
+    if hedged(sentence, name) or (said.stance != "absent" and negated(sentence, name)):
         return None
-    left = sentence.text[max(0, code.at - REACH) : code.at].replace("`", "").rstrip(" :：")
-    if left.endswith(("'s", "’s")):
-        return None  # a part of a package, as in "`yaml`'s `dump`"
-    right = sentence.text[code.to + 1 : code.to + REACH]
-    right = _LIST_REST.sub("", right, count=1).replace("`", "")
-    denied = cue("commands.undeclared_after").match(right)
-    had = cue("commands.as_dependency").match(right) and cue("commands.having").search(left)
-    affirmed = cue("commands.declared_after").match(right) or (had and not cue("commands.adding").search(left))
-    affirmed = affirmed or any(it.end() == len(left) for it in cue("commands.declared_before").finditer(left))
-    if not (denied or affirmed) or hedged(sentence, code) or (affirmed and negated(sentence, code)):
+    quoted = sentence.prose[name.at] == "_"
+    named = packages.named_in(context, sentence) if "MANIFEST" in said.words else []
+    if owners := _owners(packages, said.words):
+        named = [it for it in named if it in owners] or owners
+    anywhere = packages.provider(name.text) if quoted else packages.find(name.text)
+    found = [it for it in anywhere if not named or it.manifest in named]
+    if not quoted and cue("dependencies.everyday").fullmatch(name.text):
         return None
-    named = {path for it in context.mentions_in(sentence) for path in (it.path, *it.candidates)}
-    manifests = [it for it in index.manifests if it.path in named] or index.manifests
-    found = [it for it in index.provider(code.text) if it.manifest in manifests]
+    if said.stance != "there":
+        return _judge_absent(context, packages, sentence, name, said, found, named)
     if found:
-        return claim("dependency", sentence, code, "warning" if denied else "confirmed", str(found[0]))
-    if denied:
-        return claim("dependency", sentence, code, "confirmed", "no manifest declares it")
-    if not manifests or context.resolver.existing(code.text) or any(it.name == code.text for it in manifests):
+        return claim("dependency", sentence, name, "confirmed", str(found[0]))
+    manifests = named or packages.manifests
+    if not manifests or _is_no_package(context, packages, sentence, name):
         return None
+    if _is_added(context, sentence, name.text):
+        return claim("dependency", sentence, name, "planned", "the plan adds it")
+    if said.inferred and sum(f"`{name.text}`" in it.text for it in context.sentences) > 1:
+        return None  # what the plan keeps speaking of may be its own work
+    return _judge_missing(context, packages, sentence, name, said, manifests, anywhere)
+
+
+def _judge_absent(
+    context: Context,
+    packages: Packages,
+    sentence: Sentence,
+    name: Excerpt,
+    said: Said,
+    found: list[Declared],
+    named: list[Manifest],
+) -> Claim | None:
+    if not found:
+        fits = said.stance == "absent" and sentence.prose[name.at] == "_"
+        return claim("dependency", sentence, name, "confirmed", "no manifest declares it") if fits else None
+    direct = [it for it in found if it.name not in it.manifest.indirect and it in packages.find(name.text)]
+    # In a repository of several packages the plan may mean another one, and it may mean another kind of dependency.
+    rivals = [it for it in named or packages.manifests if direct and it.language == direct[0].manifest.language]
+    rivals = rivals if named else _worked_on(context, rivals)
+    everywhere = all(any(it.manifest is other for it in direct) for other in rivals if other.dependencies)
+    narrowed = not named and OWNER.search(said.words)
+    if not direct or not everywhere or narrowed or sentence.done or cue("dependencies.narrowing").search(said.words):
+        return None
+    return claim("dependency", sentence, name, "warning", str(direct[0]))
+
+
+def _worked_on(context: Context, manifests: list[Manifest]) -> list[Manifest]:
+    """The manifests nearest above the files that the plan names, or else the topmost."""
+    by_folder = {it.folder: it for it in reversed(manifests) if it.dependencies}
+    paths = {it.path for it in context.mentions if it.path}
+    folders = {next((it for it in (path, *parents(path)) if it in by_folder), "") for path in paths}
+    return [it for folder, it in by_folder.items() if folder in folders] or list(by_folder.values())[-1:]
+
+
+def _judge_missing(
+    context: Context,
+    packages: Packages,
+    sentence: Sentence,
+    name: Excerpt,
+    said: Said,
+    manifests: list[Manifest],
+    elsewhere: list[Declared],
+) -> Claim | None:
+    def ruling(outcome: Literal["unverifiable", "warning", "error"], evidence: str) -> Claim:
+        return claim("dependency", sentence, name, outcome, evidence)
+
     where = manifests[0].path if len(manifests) == 1 else "any manifest"
+    quoted, in_manifest = sentence.prose[name.at] == "_", "MANIFEST" in said.words
+    indirectly = cue("dependencies.indirectly").search(sentence.prose, name.to, name.to + 90)
+    if elsewhere:
+        inherited = elsewhere[0].manifest.language in ("java", "csharp") or not elsewhere[0].manifest.folder
+        doubt = indirectly or not said.plain or (inherited and not in_manifest)
+        return ruling("unverifiable" if doubt else "warning", f"not in {manifests[0].path}; {elsewhere[0]}")
     # A package may go by another name in code, as PyYAML does, and a manifest may hold it outside its dependencies.
-    word = re.split(r"[/:]", code.text)[-1].lower()
-    if any(
-        word in (context.repo.read(it.path) or "").lower()
-        for it in manifests
-        if it.language != "javascript" or word in it.scripts
+    if holder := next((it for it in manifests if _holds_word(context, it, name.text)), None):
+        return ruling("unverifiable", f"{holder.path} holds that word, but not as a dependency") if quoted else None
+    for manifest in manifests:
+        if locked := packages.locks.find(manifest, name.text):
+            direct = in_manifest or (said.plain and manifest.language != "ruby")  # few Gemfiles name Rails's own gems
+            direct = direct and quoted and not indirectly and not cue("dependencies.lock").search(sentence.text)
+            return ruling("warning" if direct else "unverifiable", f"only in {locked[0]}, for another package")
+    kin = packages.kin(name.text)
+    if kin and (not quoted or not said.plain or kin[0].name.startswith(f"{name.text}/")):
+        return ruling("unverifiable", str(kin[0])) if quoted else None
+    if not in_manifest and (other := _listed_elsewhere(context, name.text)):
+        return ruling("unverifiable", f"not a dependency in {where}, but {other} names it") if quoted else None
+    sure_of_name = quoted and (said.plain or name.text.startswith("@")) and name.text.islower()
+    used = not (sure_of_name and in_manifest) and in_code(context.repo, name.text)
+    if (used and not sure_of_name) or (not said.plain and re.search(r"[-_]\d+$", name.text)):
+        return None
+    # With no lock file, what the code uses may have come with another package.
+    if not in_manifest and any(it.language == "java" for it in manifests) and _is_used_in_parts(context, name.text):
+        return ruling("unverifiable", f"not a direct dependency in {where}")
+    if indirectly and (used or not all(it.complete for it in manifests)):
+        return ruling("unverifiable", f"not a direct dependency in {where}")
+    proved = all(it.complete and it.language != "python" for it in manifests) and not kin and not indirectly
+    proved &= not any(context.changes(it.path) for it in manifests) or in_manifest
+    plain = sure_of_name and said.plain and bool(said.words) and not used
+    return ruling("error" if proved and plain else "warning", f"not a dependency in {where}")
+
+
+def _listed_elsewhere(context: Context, name: str) -> str | None:
+    """A file that names the package and may declare it, though it is not read as a manifest."""
+    paths = sorted(it for it in context.repo.files if _OTHER_LISTS.search(it))
+    return next(iter(search(context.repo, [name], paths)[name].lines), None) if paths else None
+
+
+def _is_used_in_parts(context: Context, name: str) -> bool:
+    return all(in_code(context.repo, it) for it in name.rpartition(":")[2].split("-")[:4])
+
+
+def _holds_word(context: Context, manifest: Manifest, name: str) -> bool:
+    if manifest.language == "javascript":
+        return f'"{name}"' in (context.repo.read(manifest.path) or "")
+    word = re.split(r"[/:]", re.sub(r"/v\d+$", "", name))[-1]
+    if manifest.language == "python" and any(
+        key(_IMPORTED_AS.get(word, word)) in key(it) for it in manifest.dependencies
     ):
-        return claim("dependency", sentence, code, "unverifiable", f"{where} holds that word, but not as a dependency")
-    proved = all(it.complete and it.language != "python" for it in manifests) and not index.provider(code.text)
-    outcome = "error" if proved and not had and code.text.islower() else "warning"
-    return claim("dependency", sentence, code, outcome, f"not a dependency in {where}")  # type: ignore[arg-type]
+        return True
+    text = re.sub(r"(?m)(?:^|\s)(?:#|//).*", "", context.repo.read(manifest.path) or "")
+    return re.search(rf"(?i)(?<![a-z]){'[-_]'.join(map(re.escape, re.split('[-_]', word)))}(?![a-z])", text) is not None
 
 
-def _toolchain(index: _Index, sentence: Sentence, match: re.Match[str]) -> Claim | None:
-    tool, stated = match[1].lower(), match[2]
-    around = " ".join((sentence.text[max(0, match.start() - REACH) : match.end() + 40], *sentence.headings[-1:]))
-    if not cue("commands.stack").search(around) or _is_another_version(sentence, match.start(), match.end() + 12):
-        return None
-    declared = [_Declared(tool, it.toolchain[tool], it) for it in index.manifests if tool in it.toolchain]
-    if not declared:
-        return None
-    excerpt = sentence.excerpt(*match.span())
-    # A project's patch release moves too often to hold a plan to it.
-    minor = ".".join(stated.split(".")[:2])
-    if fitting := [it for it in declared if fits(minor, it.version) is not False]:
-        return claim("version", sentence, excerpt, "confirmed", str(fitting[0]))
-    return claim(
-        "version", sentence, excerpt, "warning", str(declared[0]), correction=_corrected(excerpt, stated, declared)
-    )
+def _owners(packages: Packages, words: str) -> list[Manifest]:
+    """The packages of this repository that these words name, by a name that is no everyday word."""
+    names = {it.rstrip("/") for it in re.findall(r"(?a)@?\w+(?:[/-]\w+)+|\w+/", words)}
+    return [it for it in packages.manifests if names & {it.name, it.folder, it.name.rpartition("/")[2]}]
 
 
-def _version(context: Context, index: _Index, sentence: Sentence, match: re.Match[str]) -> Claim | None:
-    stated, reach = match[1] or match[2], max(0, match.start() - 80)
-    pinned = cue("commands.pinned").search(sentence.text, reach, match.end() + 40)
-    for name in reversed(list(_PACKAGE.finditer(sentence.text, reach, match.start()))[-4 if pinned else -1 :]):
-        gap = sentence.text[name.end() : match.start()]
-        if (
-            _VERSION.search(gap)
-            or _TOOLCHAIN.match(sentence.text, name.start())
-            or not (pinned or _ADJACENT.fullmatch(gap))
-        ):
-            return None
-        if declared := [it for it in index.find(name[0]) if it.version]:
-            break
-        if gap in ("@", "==") or ("/" in name[0] and _ADJACENT.fullmatch(gap)):
-            return None  # the version of a package that this repository does not declare
-    else:
-        return None
-    excerpt = sentence.excerpt(name.start(), match.end())
-    answers = [fits(stated, it.version, bare_is_caret=it.manifest.language == "rust") for it in declared]
-    if True in answers:
-        return claim("version", sentence, excerpt, "confirmed", str(declared[answers.index(True)]))
-    is_floor = sentence.text[match.end() : match.end() + 1] == "+"
-    # A plain word before a number, as in "request 1.2", is a package only where the sentence is about versions.
-    plain = name[0].isalpha() and sentence.prose[name.start()] != "_" and not match[0].startswith("v")
-    if None in answers or is_floor or (plain and not pinned and not cue("commands.stack").search(sentence.prose)):
-        return None
-    if _is_another_version(sentence, name.start(), match.end() + 40) or hedged(sentence, excerpt):
-        return None
-    proved = pinned and _ADJACENT.fullmatch(gap) and not any(context.changes(it.manifest.path) for it in declared)
-    correction = _corrected(excerpt, stated, declared)
-    return claim(
-        "version", sentence, excerpt, "error" if proved else "warning", str(declared[0]), correction=correction
-    )
+def _is_no_package(context: Context, packages: Packages, sentence: Sentence, excerpt: Excerpt) -> bool:
+    """Whether the name is that of a part of this repository, or of something that needs no manifest."""
+    name, near = excerpt.text, sentence.prose[max(0, excerpt.at - 30) : excerpt.to + 60]
+    if context.resolver.existing(name) or context.creates(name) or cue("dependencies.built_in").search(near):
+        return True
+    own = (it.name for it in packages.manifests if it.name)
+    if any(key(name) in (key(it), key(it.rpartition("/")[2])) or name.startswith(f"{it}/") for it in own):
+        return True
+    languages = {it.language for it in packages.manifests}
+    return "python" in languages and name.partition(".")[0] in sys.stdlib_module_names
 
 
-def _is_another_version(sentence: Sentence, at: int, to: int) -> bool:
-    lead = sentence.lead.prose[-60:] if sentence.lead else ""
-    return bool(cue("commands.other_version").search(f"{lead} {sentence.text[max(0, at - 50) : to]}"))
-
-
-def _corrected(excerpt: Excerpt, stated: str, declared: list[_Declared]) -> str | None:
-    """The same words with the manifest's version, to as many places as the plan gave."""
-    right = re.search(r"\d+(?:\.\d+)*", declared[0].version)
-    return excerpt.text.removesuffix(stated) + ".".join(right[0].split(".")[: stated.count(".") + 1]) if right else None
+def _is_added(context: Context, claimant: Sentence, name: str) -> bool:
+    """Whether another passage of the plan installs the package, or writes it into a manifest."""
+    word = re.escape(name)
+    entry = re.compile(rf"(?m)^[+\s]*(?:gem )?['\"]?{word}['\"]?\s*(?:[:=]+\s*[\"'{{]|[<>=~]=| v\d)")
+    for passage in (*context.sentences, *context.fences):
+        if passage is claimant or name not in passage.text:
+            continue
+        if entry.search(passage.text):
+            return True
+        for found in re.finditer(rf"(?a)(?<![\w/-]){word}(?![\w-])", passage.text):
+            left = passage.text[max(0, found.start() - 50) : found.start()].rpartition("\n")[2]
+            if cue("dependencies.installing").search(left):
+                return True
+    return False
