@@ -84,6 +84,7 @@ def test_a_command_inline_and_in_a_block(repo, command, expected):
         ("- Modify: `Makefile`\n\nRun `make docs`.", ["warning"]),
         ("Run `make docs` if it exists.", ["unverifiable"]),
         ("Run `make docs` (or `mkdocs build`).", ["warning"]),
+        ("```sh\nmake docs 2>/dev/null || mkdocs build\n```", ["warning"]),
         ("```sh\nmake docs  # if there is one\n```", ["unverifiable"]),
         ("Then npm run format.", ["error"]),
         ("Finish with make test-all.", ["warning"]),

@@ -112,6 +112,8 @@ FALSE = [
     ("Also add a new `round_cents()` helper in the same file.", "symbol warning", "already defined"),
     ("Carts obey the 50-item `MAX_ITEMS`.", "value warning", "MAX_ITEMS = 20"),
     ("It rests on `apply_tax`, which no test exercises yet.", "negative warning", "tests/test_tax.py:2"),
+    ("交給現成的 `merge_carts()` 處理。", "symbol error", "nowhere in the code"),
+    ("`MAX_ITEMS` 預設為 50。", "value warning", "MAX_ITEMS = 20"),
     ("Log it right after the `merge_carts()` call.", "symbol warning", "nowhere in the code"),
     ("Checkout still calls `merge_carts()`.", "symbol warning", "nowhere in the code"),
     ("`Cart.subtotal` stays as it is.", "symbol warning", "has no subtotal"),

@@ -124,7 +124,7 @@ class Absences:
             return False  # its words may well say that the file is new
         if not _is_unexplained(mention):
             return True
-        numbered = _base(mention.name)[0].isdigit()  # the next migration, today's report
+        numbered = _base(mention.name)[:1].isdigit()  # the next migration, today's report
         return not numbered and self._unexplained[mention.listed] <= _MOST_UNEXPLAINED
 
     def _outcome(self, mention: Mention) -> tuple[Outcome, str]:

@@ -194,7 +194,9 @@ def read_mark(mention: Mention, right: str) -> None:
     words = (mark[1] or mark[2] or "").strip()
     first = _MARK_END.split(words, maxsplit=1)[0]
     intent = _label_intent(first)
-    if intent:
+    if mark[2] and intent == "create" and mention.listed and mention.stated and mention.intent == "modify":
+        mention.may_create = True  # after "Modify:", a dash more likely leads to what is new in the file
+    elif intent:
         mention.intent, mention.stated, mention.may_create = intent, True, intent == "create"
     elif cue("create").search(words[:60]) or says_new(words[:60]):
         mention.may_create = True

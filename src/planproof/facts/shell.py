@@ -93,7 +93,8 @@ def in_doubt(passage: Passage, excerpt: Excerpt) -> bool:
 
 def has_fallback(passage: Passage, excerpt: Excerpt) -> bool:
     """Whether another command follows as a second choice: the first is still wrong, but nobody is stuck."""
-    return bool(cue("either").match(passage.text[excerpt.to : excerpt.to + 40].lstrip("` \t#(（")))
+    rest = passage.text[excerpt.to : excerpt.to + 40]
+    return bool(cue("either").match(rest.lstrip("` \t#(（")) or re.match(r"[^\n;&|`]*\|\|", rest))
 
 
 def _commands(context: Context, passage: Passage, start: int, end: int) -> Iterator[Command]:

@@ -59,7 +59,7 @@ def disowned(sentence: Sentence, excerpt: Excerpt, *, with_lines: bool = False) 
         or cue("unsure_of_existence").search(right[:50])
         or cue("made_by_other_work").search(right[:50])
         or cue("negation_after").search(right[:50])
-        or cue("elsewhere").search(left[-60:] + " " + right[:30])
+        or cue("elsewhere").search(left[-60:] + " " + right[:48])
         or cue("expected").match(sentence.prose)
     )
 

@@ -59,6 +59,17 @@ def says(table: str, prose: str) -> bool:
 
 
 def lowered(text: str) -> str:
-    """Lower case, with every character in its place."""
+    """Lower case and Simplified Chinese, with every character in its place."""
     lower = text.lower()
+    if lower.isascii():
+        return lower
+    if max(lower) >= _FIRST_CHINESE:
+        traditional, simplified = _simplifications()
+        lower = traditional.sub(lambda found: simplified[found[0]], lower)
     return lower if len(lower) == len(text) else "".join(character.lower()[0] for character in text)
+
+
+@cache
+def _simplifications() -> tuple[re.Pattern[str], dict[str, str]]:
+    pairs = dict(pair.split("=") for row in cue_tables("symbols")["traditional"]["pairs"] for pair in row.split())
+    return precompiled.pattern("|".join(sorted(pairs, key=len, reverse=True))), pairs
