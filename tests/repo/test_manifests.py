@@ -73,7 +73,7 @@ def test_each_language_is_read(project, name, text, dependencies, toolchain):
 @pytest.mark.parametrize(
     ("name", "lock", "text"),
     [
-        ("package.json", "package-lock.json", '{"node_modules/a-b": {\n"version": "1.2.3"}}'),
+        ("package.json", "package-lock.json", '{"node_modules/a-b": {"dev": true,\n"version": "1.2.3"}}'),
         ("package.json", "pnpm-lock.yaml", "  '@x/a-b@9.0.0':\n  a-b@1.2.3:\n"),
         ("package.json", "yarn.lock", 'a-b@^1.0.0:\r\n  version "1.2.3"\r\n'),
         ("package.json", "bun.lock", '"a-b": ["a-b@1.2.3", ""]'),
@@ -110,6 +110,10 @@ def test_version_files(project, name, text, toolchain):
 @pytest.mark.parametrize("text", ["{", "[]", '{"scripts": 3}', ""])
 def test_a_broken_manifest_proves_nothing(project, text):
     assert not manifests(project, {"package.json": text}).read("package.json").complete
+
+
+def test_nor_does_one_that_is_not_text(project):
+    assert not manifests(project, {"go.mod": "module m\0"}).read("go.mod").complete
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ _MEMBER_FLAGS = frozenset({"--workspace", "--filter", "-F"})
 _EVERY_MEMBER = frozenset({"-r", "--recursive", "--workspaces", "-ws"})
 _OTHER_RULES = frozenset({"-f", "--file", "--makefile", "--justfile", "--if-present", "-g", "--global"})
 _NAME = lazy_pattern(r"(?a)[A-Za-z][\w:-]*")
+_TASK_NOUN = lazy_pattern(r"script|target|recipe|脚本|目标")
 
 _INTERPRETERS = lazy_pattern(r"python[\d.]*|node|bash|sh|zsh|ruby|php|tsx|ts-node|deno|bun|go|source|\.")
 _TEST_RUNNERS = frozenset({"pytest", "unittest", "vitest", "jest", "mocha", "playwright", "rspec", "phpunit", "bats"})
@@ -67,7 +68,7 @@ def invocations(command: Command) -> Iterator[Invocation]:
 
 def spoken_of(sentence: Sentence) -> Iterator[tuple[Command, Invocation]]:
     """The scripts and targets that a sentence counts on by name: "the existing `lint` script"."""
-    for code in sentence.codes:
+    for code in sentence.codes if sentence.code_spans and _TASK_NOUN.search(sentence.text) else ():
         if not _NAME.fullmatch(code.text):
             continue
         left = sentence.text[max(0, code.at - 60) : code.at - 1].rstrip()

@@ -93,9 +93,9 @@ def masked(text: str) -> str:
     return cue("dependencies.manifest").sub("MANIFEST", text.replace("`", ""))
 
 
-def in_code(repo: Repo, name: str) -> bool:
-    """Whether any file but a document holds the word, in one of its usual spellings."""
-    spellings = {name, name.lower(), name.capitalize(), name.replace("-", "_"), name.lower().replace("-", "_")}
-    return any(
-        search(repo, spellings, sorted(it for it in repo.files if is_searchable(it) and not is_prose(it))).values()
-    )
+def in_code(repo: Repo, *names: str) -> bool:
+    """Whether files other than documents hold each of these words, in one of its usual spellings."""
+    spellings = [{it, it.lower(), it.capitalize(), it.replace("-", "_"), it.lower().replace("-", "_")} for it in names]
+    paths = sorted(it for it in repo.files if is_searchable(it) and not is_prose(it))
+    found = search(repo, set().union(*spellings), paths)
+    return all(any(found[it] for it in group) for group in spellings)

@@ -168,7 +168,7 @@ def _dotnet(context: Context, command: Command, folder: str) -> Iterator[Part]:
 
 def _swift(context: Context, command: Command, folder: str) -> Iterator[Part]:
     package = context.shared(Manifests).nearest("Package.swift", folder)
-    if package and not any(_values(command, "--package-path")):
+    if package and package.complete and not any(_values(command, "--package-path")):
         known = package.parts["target"]
         for word in _plain(_values(command, "--target", "--product")):
             yield Part(word, "target", package.path, word.text in known, known)

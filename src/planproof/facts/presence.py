@@ -24,6 +24,7 @@ _SUFFIX = lazy_pattern(r"(?:\[[\w,-]+\])?(?:(?:[@=<>~^]+|:(?=\d))[\w.,<>=^~]+)?"
 OWNER = lazy_pattern(r" (?:of|for) (?:the |this |our )?(\S+)")
 _USUAL_NAME = lazy_pattern(r"(?a)(?:@[\w.-]+/|[a-z]+(?:\.[a-z]+)+[/:](?:[\w.-]+/)*)[\w.-]+|[a-z][a-z\d]+(?:-[a-z\d]+)*")
 _CLAUSE_END = lazy_pattern(r"[;；。|]|\s[—–-]{1,2}\s|\bbut\b|`")
+_AFTER_WORD = lazy_pattern(r",| (?:is|are|already|and|v?\d)| ?[^\x00-\x7f]")
 _MOST_NAMES = 60  # of one sentence
 
 
@@ -48,7 +49,9 @@ def _names(sentence: Sentence) -> Iterator[tuple[Excerpt, int]]:
         if name and _SUFFIX.fullmatch(code.text, name.end()):
             yield sentence.excerpt(code.at, code.at + name.end()), code.to + 1
     for word in PACKAGE.finditer(sentence.prose):
-        if len(word[0]) > 2 and not re.match(r"v\d", word[0]):
+        # An everyday word is looked at only before "is", a comma or Chinese.
+        everyday = word[0].isalpha() and word[0].islower() and not _AFTER_WORD.match(sentence.prose, word.end())
+        if len(word[0]) > 2 and not everyday and not re.match(r"v\d", word[0]):
             yield sentence.excerpt(*word.span()), word.end()
 
 

@@ -143,7 +143,7 @@ def _listed_elsewhere(context: Context, name: str) -> str | None:
 
 
 def _is_used_in_parts(context: Context, name: str) -> bool:
-    return all(in_code(context.repo, it) for it in name.rpartition(":")[2].split("-")[:4])
+    return in_code(context.repo, *name.rpartition(":")[2].split("-"))
 
 
 def _holds_word(context: Context, manifest: Manifest, name: str) -> bool:

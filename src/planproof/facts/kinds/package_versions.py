@@ -82,9 +82,10 @@ def _may_be_version(sentence: Sentence, number: re.Match[str]) -> bool:
     left = sentence.text[max(0, number.start() - 16) : number.start()]
     if _TOOL.search(left + " ") or left.endswith(("@", "^")):
         return True
-    ends = not rest[:1].isalpha() or cue("dependencies.after_version").match(rest)
+    if not left.strip() or (rest[:1].isalpha() and not cue("dependencies.after_version").match(rest)):
+        return False
     text = masked(sentence.text[max(0, number.start() - REACH) : number.end() + 40])
-    return bool(ends and any(cue(f"dependencies.{it}").search(text) for it in ("pinned", "running", "stack")))
+    return any(cue(f"dependencies.{it}").search(text) for it in ("pinned", "running", "stack"))
 
 
 def _is_bare(number: re.Match[str]) -> bool:
@@ -272,10 +273,12 @@ def _is_another_version(sentence: Sentence, left: str, pair: _Pair, right: str, 
 
 def _is_upgraded(context: Context, claimant: Sentence, name: str, stated: str) -> bool:
     """Whether the plan moves to this version elsewhere, so that later steps may count on it."""
-    return any(
-        it is not claimant
-        and stated in it.text
-        and name.lower() in it.text.lower()
-        and (cue("dependencies.upgrade").search(it.text) or cue("dependencies.installing").search(it.text))
-        for it in (*context.sentences, *context.fences)
-    )
+    if (key := (_is_upgraded, context, name, stated)) not in context.cache:
+        context.cache[key] = [
+            it
+            for it in (*context.sentences, *context.fences)
+            if stated in it.text
+            and name.lower() in it.text.lower()
+            and (cue("dependencies.upgrade").search(it.text) or cue("dependencies.installing").search(it.text))
+        ]
+    return any(it is not claimant for it in context.cache[key])

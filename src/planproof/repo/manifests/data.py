@@ -78,9 +78,9 @@ def requirements(manifest: Manifest, text: str) -> None:
 
 
 def setup_cfg(manifest: Manifest, text: str) -> None:
-    for listed in re.findall(r"(?m)^(?:install_requires *=(.*(?:\n[ \t].*)*))", text):
+    for listed in re.findall(r"(?mi)^install_requires\s*=(.*(?:\n[ \t].*)*)", text):
         manifest.dependencies |= _requirements(listed.splitlines())
-    if version := re.search(r"(?m)^python_requires *= *(.*\S)", text):
+    if version := re.search(r"(?mi)^python_requires\s*=[^<>=~!\d\n]*([^#'\"\n]*[\d*])", text):
         manifest.toolchain["python"] = version[1]
     manifest.complete = False
 

@@ -111,8 +111,10 @@ class Manifests:
             if reader is None:
                 return None
             manifest = self._manifests[path] = Manifest(path, reader[0])
+            text = self._repo.read(path)
             try:
-                reader[1](manifest, re.sub(r"\r\n?", "\n", self._repo.read(path) or ""))
+                reader[1](manifest, re.sub(r"\r\n?", "\n", text or ""))
+                manifest.complete &= text is not None
             except (ValueError, TypeError, AttributeError, KeyError, RecursionError):  # not the shape it should have
                 manifest.complete = False
         return self._manifests[path]

@@ -7,7 +7,7 @@ from planproof.repo.manifests.model import Manifest
 
 _VERSION = r"v?(\d[\w.+-]*)"
 _TOML = rf'name = "NAME"\s+version = "{_VERSION}'
-_NPM = rf'"(?:[^"\n]*node_modules/)?NAME":\s*\{{\s*(?:"name":[^\n]*\s*)?"version":\s*"{_VERSION}'
+_NPM = rf'"(?:[^"\n]*node_modules/)?NAME":\s*\{{[^{{}}]*?"version":\s*"{_VERSION}'
 _AT = rf"(?<![\w@.-])(?<!\w/)NAME[@/]{_VERSION}"
 _ENTRIES = {
     "javascript": {
@@ -52,7 +52,7 @@ class Locks:
     def _versions(self, path: str, entry: str, name: str) -> list[str]:
         if (path, name) not in self._found:
             if path not in self._texts:
-                self._texts[path] = (self._repo.read(path) or "").lower()
+                self._texts[path] = (self._repo.read(path) or "").lower().replace("\r", "\n")
             text, parts = self._texts[path], re.split(r"[-_]", name.lower())
             pattern = entry.replace("NAME", "[-_]".join(map(re.escape, parts)))
             found = re.findall(pattern, text) if all(part in text for part in parts) else []
