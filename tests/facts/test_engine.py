@@ -80,6 +80,13 @@ def test_a_plan_whose_files_exist_looks_implemented(shop):
     assert "--at" in facts.notes[0]
 
 
+def test_a_built_plans_commands_must_still_run(shop):
+    shop.commit({"Makefile": "test:\n\ttrue\n"})
+    facts = facts_of(shop, "- Create: `src/api/limits.py`\n- Create: `src/api/routes.py`\n\nRun `make docs`.")
+    assert facts.looks_implemented
+    assert [outcome(claim) for claim in facts.claims if claim.kind == "command"] == ["warning"]
+
+
 def test_one_file_looks_implemented_only_if_it_holds_the_plans_code(shop):
     plan = "- Create: `src/refunds.py`\n\n```python\n{}```\n"
     assert facts_of(shop, plan.format(CODE)).looks_implemented

@@ -49,10 +49,10 @@ def excuse_built_work(claim: Claim) -> Claim:
     if claim.kind == "path" and (claim.intent == "delete" or (claim.intent == "create" and claim.path)):
         evidence = "already made" if claim.intent == "create" else "already gone"
         return replace(claim, verdict="confirmed", severity=None, evidence=evidence, correction=None, sure=False)
-    # Building a plan does not explain a file that never was.
+    # Building a plan does not explain a file that never was, nor a command that cannot run.
     never_was = claim.evidence.startswith("no such file") and not tells_of_history(claim.evidence)
     plain = claim.intent == "modify" or claim.correction
-    if claim.kind == "path" and (claim.severity == "error" or (never_was and plain)):
+    if claim.kind == "command" or (claim.kind == "path" and (claim.severity == "error" or (never_was and plain))):
         return replace(claim, severity="warning", sure=False)
     evidence = f"{claim.evidence}, but the plan looks implemented"
     return replace(claim, verdict="unverifiable", severity=None, evidence=evidence, sure=False)
