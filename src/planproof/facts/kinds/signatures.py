@@ -88,10 +88,8 @@ def _judge(names: PlanNames, name: Name) -> Claim | None:
     def functions(found: list[Definition]) -> list[Definition]:
         return [it for it in found if it.parameters is not None]
 
-    is_declared = all(" " in item for item in _items(name))
-    is_meant = is_declared or name.files or _is_said(names, name) or stance.is_presumed(name)
-    if not is_meant and not names.near_definitions(name.word):
-        return None  # a call in passing is too weak a claim to search the repository for
+    if not names.near_definitions(name.word) and not _is_worth_a_search(names, name):
+        return None
     found = functions(names.definitions(name))
     if found and not name.files and not any(_fits(names, name, it) for it in found):
         namesakes = functions(names.symbols.definitions(name.word))  # it may be overloaded, or another be meant
@@ -117,6 +115,16 @@ def _judge(names: PlanNames, name: Name) -> Claim | None:
     )
     correction = name.excerpt.text.replace(f"({name.arguments})", f"({written})")
     return claim("symbol", name.sentence, name.excerpt, "warning", evidence, correction=correction)
+
+
+def _is_worth_a_search(names: PlanNames, name: Name) -> bool:
+    """A function that the plan's files do not define is mostly a library's or the plan's own."""
+    if name.owner and name.owner[0].islower() and not names.is_own_module(name.owner):
+        return False
+    if name.files or stance.is_said_to_exist(name) or stance.is_presumed(name):
+        return True
+    is_declared = all(" " in item for item in _items(name))
+    return (is_declared and names.is_passing(name.word)) or _is_said(names, name)
 
 
 def _fits(names: PlanNames, name: Name, function: Definition) -> bool:
