@@ -167,6 +167,8 @@ def test_what_the_plan_makes_is_planned(shop, plan):
         "- Modify: `src/api/limits.py` — 新增脚本，例如：",
         "Filters fall through; see `src/composer.py` in the acme/router repository.",
         "The docstring in Werkzeug's own `routing.py` describes it.",
+        "- Delete: `src/web/index.ts` + `.test.ts`",
+        "- Create: `src/api/routes.py` route `quota`",
         "Create a counter in `src/api/limits.py`.",
         "Tests: new `tests/test_quota.py`, `tests/test_limits.py` beside it.",
         "Write the tests in `tests/test_quota.py`.",

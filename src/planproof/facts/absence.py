@@ -28,6 +28,7 @@ _PLAIN_FILE = lazy_pattern(
     r"(?![A-Z][A-Za-z\d]*\.js$)[^\W_][\w-]*(?:\.test|\.spec)?\.\w+"
 )  # not Chart.js, _test.go, a.d.ts
 _LIBRARY = lazy_pattern(r"[a-z\d]+\.js|[A-Z][a-z]+\.py")  # without backticks: a product, or a word in a title
+_ENDING = lazy_pattern(r"[._](?:test|spec|stories|module|d)\.\w+")
 _NAME_PART = lazy_pattern(r"[A-Z]?[a-z]+")
 
 
@@ -131,6 +132,8 @@ class Absences:
         name = self._name(mention)
         if mention.disowned:
             return "unverifiable", "not there, and the plan does not say that it is"
+        if _ENDING.fullmatch(name):
+            return "unverifiable", "not there, but it is only the ending of a name"
         if mention in self._spares:
             return "unverifiable", "not there, but the file that the plan offers in its place is"
         is_folder = mention.name.endswith("/") and _is_needed(mention) and mention.firm and self._is_rooted(name)

@@ -23,6 +23,7 @@ _ARROW = lazy_pattern(r"\s*(?:→|->|=>|⇒)\s*")
 _MARK = lazy_pattern(r"[`\s]*(?:[(（\[]([^)）\]]*)|(?:[—–#←:：-]|<-|//)+\s*(.*))")
 _PHRASE_START = lazy_pattern(r"[,，;；:：(（—→]|\s-\s|\b(?:and|then)\b|[并再]")
 _QUALIFIES = lazy_pattern(r"['’]s\b|\s*[_的中里内]|\s+[A-Za-z]")
+_NAMED_PART = lazy_pattern(r"`? (?!(?:with|for|and|or|from|as|in|to|exporting|containing|defining) )[a-z]+ `")
 _MARK_END = lazy_pattern(r"[,，;；:：.。—–(（]|\s-\s")
 _OPENER = lazy_pattern("[(（:：]")
 _PAIRING = lazy_pattern(r"\s*(?:/|or|或)\s*")
@@ -162,7 +163,7 @@ def _read_verb(mention: Mention, left: str, right: str) -> bool:
         is_object = direct and not receiving and _ends_phrase(right)
         receives = cue("receiver").search(between[-12:])
         mention.intent = "create" if is_object else "modify" if receives else None
-    elif direct and commands and (verb == "modify" or _ends_phrase(right) or left.rstrip().endswith((":", "："))):
+    elif direct and commands and (verb == "modify" or _ends_phrase(right) or _is_labelled(mention, left)):
         mention.intent, mention.stated = _INTENTS[verb], True
         mention.may_create = verb == "create"
     else:
@@ -178,6 +179,11 @@ def _opens_clause(before_verb: str) -> bool:
     """Whether a verb gives an order. In "the agent edits `x`" it only describes."""
     phrase = _PHRASE_START.split(before_verb)[-1]
     return _is_filler(cue("lead_in").sub("", _verbs().sub("", cue("file_label").sub("", phrase))))
+
+
+def _is_labelled(mention: Mention, left: str) -> bool:
+    """After "Create:" a path is the object whatever follows, but for a named part of it: "`ci.yml` job `lint`"."""
+    return left.rstrip().endswith((":", "：")) and not _NAMED_PART.match(mention.passage.text, mention.excerpt.to)
 
 
 def _ends_phrase(right: str) -> bool:

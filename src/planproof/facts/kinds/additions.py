@@ -78,7 +78,8 @@ def _named_owner(names: PlanNames, name: Name) -> str | None:
     beside = names.by_sentence[name.sentence]
     if found := Phrase(r"\s*(?:[a-z]+ )??(?:<noun>)?\s*(?:(?:to|on|in) (?:the )?|到\s*)`").match(name.right):
         at = name.group[-1].excerpt.to + 1 + found.end()
-        return next((other.word for other in beside if other.excerpt.at == at), None)
+        if owner := next((other.word for other in beside if other.excerpt.at == at), None):
+            return owner
     last = next((other for other in reversed(beside) if other.excerpt.at < name.group[0].excerpt.at), None)
     if last and last.word[0].isupper() and last.arguments is None and Phrase(r"<receives>\s*$").search(last.left):
         between = lowered(name.sentence.prose[last.excerpt.to + 1 : name.group[0].excerpt.at - 1])
@@ -100,12 +101,17 @@ def _destinations(names: PlanNames, name: Name) -> list[str]:
         for mention in mentions[:1]:
             before = lowered(passage.prose[max(0, mention.excerpt.at - 12) : mention.excerpt.at])
             is_place = re.search(r"(?:^|\b(?:to|in) |[在到]\s?|: )`?$", before)
-            return files_of(mention) if is_place and mention.status == "exists" else []
+            return _among_named(names, files_of(mention)) if is_place else []
     step = name.sentence.step
     changed = names.changed_in(step) if step.number else []
     if not changed:
         return anywhere
     return changed if len(changed) <= 2 or all(map(names.context.repo.files.__contains__, changed)) else []
+
+
+def _among_named(names: PlanNames, paths: list[str]) -> list[str]:
+    """Of the files that a short name fits, those that the plan also names in full, if it does."""
+    return [path for path in paths if any(it.path == path for it in names.context.mentions)] or paths
 
 
 def _is_only_owner(names: PlanNames, found: Definition) -> bool:

@@ -53,6 +53,22 @@ def check(context: Context) -> Iterator[Claim]:
                 if (name.is_distinct or len(in_sentence) > 1) and (found := _judge(names, name)):
                     yield found
     yield from _untested_files(context)
+    yield from filter(None, (_of_the_last_name(names, it) for it in context.sentences if it.previous and not it.done))
+
+
+def _of_the_last_name(names: PlanNames, sentence: Sentence) -> Claim | None:
+    """As in "It has no callers", after a sentence about just one name."""
+    before = names.by_sentence.get(sentence.previous, ()) if sentence.previous and not sentence.code_spans else ()
+    subjects = {name.word: name for name in before if name.is_distinct}
+    if len(subjects) != 1 or not _DENIAL.search(words := lowered(sentence.prose)):
+        return None
+    [name] = subjects.values()
+    subject = r"(?:it|(?:the|th(?:at|is)) (?:<noun>|[a-z]+er)) (?:<now> |<adverb> )*"
+    found = Phrase(rf"(?:{subject}(?:(?P<unused><unused>)|<untested>)|<no_tests_for> it)").match(words)
+    if not found or not _is_plain(_without_tests(words[found.end() :])):
+        return None
+    against = _is_used(names, name, others="other" in found[0]) if found["unused"] else _is_tested(names, name)
+    return claim("negative", sentence, sentence.excerpt(0, found.end()), "warning", against) if against else None
 
 
 def _untested_files(context: Context) -> Iterator[Claim]:

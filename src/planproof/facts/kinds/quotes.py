@@ -12,6 +12,7 @@ from planproof.facts.names.phrases import lowered, says
 from planproof.facts.names.quoting import Quote, find_quotes
 from planproof.facts.text import Excerpt
 from planproof.repo.patterns import lazy_pattern
+from planproof.repo.roles import is_prose
 from planproof.repo.search import places_of
 from planproof.repo.symbols.uses import Use
 
@@ -41,13 +42,14 @@ def _judge(names: PlanNames, quote: Quote, paths: list[str], squeezed: Callable[
         path = next(path for path in paths if _stands_in(quote.lines[0].text, squeezed(path)))
         return verdict(quote.lines[0], "confirmed", f"stands in {path}", path=path)
     around = list(dict.fromkeys([*paths, *names.near]))
+    code = [path for path in around if not is_prose(path)]
     for line in () if _may_differ(names, quote, paths) else missing[:_MOST_LINES]:
         if _ELLIPSIS.search(line.text) or _is_written_earlier(names, quote, line):
             continue
         if any(_stands_in(line.text, squeezed(it)) or _is_abridged(line.text, names.symbols.text(it)) for it in around):
             continue
-        nearest = _nearest(names, line, paths if quote.is_block else around, _least_likeness(quote))
-        if nearest and not _stands_elsewhere(names, line, squeezed):
+        nearest = _nearest(names, line, paths if quote.is_block else code, _least_likeness(quote))
+        if nearest and not _is_pattern(line.text, nearest.text) and not _stands_elsewhere(names, line, squeezed):
             evidence = f"not in the code as quoted; the nearest is {nearest.where}: {nearest.text}"
             return verdict(line, "warning", evidence, correction=nearest.text if quote.is_block else None)
     evidence = f"not word for word in {paths[0]}; it may be abridged, or come from an earlier step"
@@ -104,6 +106,12 @@ def _is_abridged(line: str, text: str) -> bool:
         return not words
     stretches = (iter(_TOKEN.findall(text, at, at + 3 * len(line) + _REACH)) for at in places_of(text, words[0])[:300])
     return any(all(word in stretch for word in words) for stretch in stretches)
+
+
+def _is_pattern(quoted: str, real: str) -> bool:
+    """Whether the quote differs only by stand-ins, as `Some(x)` does from `Some(profile)`."""
+    strangers = set(_TOKEN.findall(quoted)) - set(_TOKEN.findall(real))
+    return bool(strangers) and all(len(word) <= 2 and word.isalpha() for word in strangers)
 
 
 def _nearest(names: PlanNames, line: Excerpt, paths: list[str], least: int) -> Use | None:

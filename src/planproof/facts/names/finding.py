@@ -30,7 +30,7 @@ _THEN_FILE = lazy_pattern(
     r"| (?:in|at|from|out of) |[在于]|[—–@] |, (?:\w+ )?(?:in|from) )\s*`?"
 )
 _THEN_NAME = lazy_pattern(
-    r"`?(?:\s*[:：(（—–-]|'s|\s*(?:[中里]的?|的)|(?: already)? (?:exports|defines|has)"
+    r"`?(?:\s*[:：(（—–-]|'s|\s*(?:[中里](?:定义)?的?|的)|(?:,? which| that)?(?: already)? (?:exports|defines|has)"
     r"|[,:] (?:update|modify|remove|delete|rename|refactor))?\s*(?:the |an? )?(?:existing |已有的|现有的)?"
 )
 _MOST_GROUPED = 30
@@ -142,7 +142,7 @@ def _says_where_defined(name: Name, file: Mention) -> str:
             lowered(name.sentence.prose[file.excerpt.to :][:30])
         )
         return f"{gap}defined" if verb else ""
-    return gap if Phrase(r"<defined>(?: today| already| now)?(?: in | at |[在于] ?| )$").search(gap) else ""
+    return gap if Phrase(r"<defined>(?: today| already| now)?(?: in | at | by | from |[在于] ?| )$").search(gap) else ""
 
 
 def _after_colon(sentence: Sentence, files: list[Mention]) -> Iterator[Name]:

@@ -90,6 +90,8 @@ def is_made_in_clause(name: Name) -> bool:
 def is_changed(name: Name) -> bool:
     """As in "raise `LIMIT`", "`close` now takes" and "`a` → `b`"."""
     afterwards = r"\s*(?:<noun>\s*)?(?:(?:is |are |to |[:—–-] ?)?(?:<change>|<make>|<future>)|→|->|=>)"
+    if is_kept(name):
+        return False
     return governed(name, "change", gap=3) or bool(_ARROW.search(name.left) or Phrase(afterwards).match(name.right))
 
 
@@ -139,7 +141,7 @@ def is_kept(name: Name) -> bool:
     """As in "it still calls `close()`", "`close` stays as it is" and "the `close` that it already has"."""
     afterwards = (
         r"\s*(?:<noun>\s*)?"
-        r"(?:(?:is |are |, |[(（] ?)?<kept_after>|,? ?(?:that|which) (?:[\w`]+ ){1,4}(?:already|currently) )"
+        r"(?:(?:is |are |, (?:which )?|[(（] ?)?<kept_after>|,? ?(?:that|which) (?:[\w`]+ ){1,4}(?:already|currently) )"
     )
     return governed(name, "kept") or bool(Phrase(afterwards).match(name.right))
 
