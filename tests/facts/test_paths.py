@@ -333,3 +333,10 @@ def test_an_html_plan_reads_like_its_markdown(shop):
     facts = facts_of(shop, page, name="docs/plan.html")
     assert outcomes(facts) == [("src/api/quota.py", "planned"), ("src/limits.py", "error")]
     assert facts.claims[1].line == 4
+
+
+def test_a_path_with_a_remark_is_read_after_a_megabyte_of_slashes(shop):
+    """A pattern that tries every slash in turn never gets to the end of this plan."""
+    page = f"<p><code>{'../]' * 250_000}</code></p><p>Modify: <code>src/limits.py: check, reset</code></p>"
+    code, result = shop.json("check", "-", "--stdin-filename", "plan.html", stdin=page)
+    assert (code, [claim["text"] for claim in result["plans"][0]["claims"]]) == (1, ["src/limits.py"])

@@ -76,7 +76,7 @@ _NAME = lazy_pattern(r"(?:[A-Za-z]:(?=/))?[\w./@~$*<>{}\[\]()+…,%?-]+")
 _SPACED = lazy_pattern(r"[\w./&'() -]+")
 _INNER_SPACE = lazy_pattern(r"[\w-]+/[^ .]+(?: [^ ./-][^ ./]*)+[./]|[A-Z][a-z]+(?: [A-Z][\w-]*){1,2}/")
 _PATTERN = lazy_pattern(r"[*?<>{}$…%]|\.\.\.|YYYY|(?<![A-Za-z])(?:NN+|XX+|xxx)(?![A-Za-z])")
-_REMARKED = lazy_pattern(r"([^\s:]+/[^\s:]+): \w+(?:, [\w ]+)*")
+_REMARKED = lazy_pattern(r"([^\s:][^\s:/]*/[^\s:]+): \w+(?:, [\w ]+)*")
 _OF = lazy_pattern(r"\)?\s(?:of|in)\s`?")
 _LINES_HINT = lazy_pattern(r":[~L\d]|ines?\s[~L\d]|L\d\d|第")  # far cheaper than the whole expression
 _MORE_LINES = lazy_pattern(
