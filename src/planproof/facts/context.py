@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, TypeVar
@@ -32,9 +32,13 @@ class Context:
 
     def shared(self, build: Callable[[Repo], T]) -> T:
         """`build(repo)`, made once for all plans of a call: an index, the manifests."""
-        if build not in self.cache:
-            self.cache[build] = build(self.repo)
-        made: T = self.cache[build]
+        return self.once(build, lambda: build(self.repo))
+
+    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """`make()`, kept for all plans of a call. A key that holds this context is kept for this plan alone."""
+        if key not in self.cache:
+            self.cache[key] = make()
+        made: T = self.cache[key]
         return made
 
     def mentions_in(self, passage: Passage) -> Sequence[Mention]:

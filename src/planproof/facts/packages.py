@@ -8,11 +8,10 @@ from typing import NamedTuple
 from planproof.facts.context import Context
 from planproof.facts.cues import cue
 from planproof.facts.text import Sentence
-from planproof.repo import Repo
 from planproof.repo.manifests import Locks, Manifest, Manifests
 from planproof.repo.patterns import lazy_pattern
-from planproof.repo.roles import is_prose, is_searchable
 from planproof.repo.search import search
+from planproof.repo.symbols import Symbols
 
 PACKAGE = lazy_pattern(r"(?<![\w@])@?[A-Za-z](?:[\w.-]*\w)?(?:[/:](?![\d:])[\w.-]*\w)*", re.ASCII)
 _MARKS = lazy_pattern(r"[-_. ]")
@@ -28,9 +27,9 @@ class Declared(NamedTuple):
 
 
 class Packages:
-    def __init__(self, repo: Repo) -> None:
-        self._manifests = Manifests(repo)
-        self.locks = Locks(repo)
+    def __init__(self, manifests: Manifests, locks: Locks) -> None:
+        self._manifests = manifests
+        self.locks = locks
 
     @property
     def manifests(self) -> list[Manifest]:
@@ -75,6 +74,10 @@ class Packages:
         return [it for it in self.manifests if it.path in named or it.path.rpartition("/")[2] in bare]
 
 
+def packages_of(context: Context) -> Packages:
+    return context.once(Packages, lambda: Packages(context.shared(Manifests), context.shared(Locks)))
+
+
 def key(name: str) -> str:
     return _MARKS.sub("", name.lower())
 
@@ -93,9 +96,9 @@ def masked(text: str) -> str:
     return cue("dependencies.manifest").sub("MANIFEST", text.replace("`", ""))
 
 
-def in_code(repo: Repo, *names: str) -> bool:
+def in_code(context: Context, *names: str) -> bool:
     """Whether files other than documents hold each of these words, in one of its usual spellings."""
     spellings = [{it, it.lower(), it.capitalize(), it.replace("-", "_"), it.lower().replace("-", "_")} for it in names]
-    paths = sorted(it for it in repo.files if is_searchable(it) and not is_prose(it))
-    found = search(repo, set().union(*spellings), paths)
+    paths = context.shared(Symbols).by_role
+    found = search(context.repo, set().union(*spellings), (*paths["source"], *paths["data"]))
     return all(any(found[it] for it in group) for group in spellings)

@@ -9,7 +9,7 @@ from planproof.facts.context import Context, claim
 from planproof.facts.cues import cue
 from planproof.facts.kinds import package_versions
 from planproof.facts.model import Claim
-from planproof.facts.packages import Declared, Packages, in_code, key
+from planproof.facts.packages import Declared, Packages, in_code, key, packages_of
 from planproof.facts.presence import OWNER, Said, statements
 from planproof.facts.text import Excerpt, Sentence
 from planproof.facts.wording import hedged, negated
@@ -27,7 +27,7 @@ _IMPORTED_AS = {"PIL": "pillow", "bs4": "beautifulsoup", "cv2": "opencv", "sklea
 
 
 def check(context: Context) -> Iterator[Claim]:
-    packages = context.shared(Packages)
+    packages = packages_of(context)
     for sentence in context.sentences:
         yield from filter(None, (_judge(context, packages, sentence, *it) for it in statements(sentence)))
     yield from package_versions.check(context)
@@ -122,7 +122,7 @@ def _judge_missing(
     if not in_manifest and (other := _listed_elsewhere(context, name.text)):
         return ruling("unverifiable", f"not a dependency in {where}, but {other} names it") if quoted else None
     sure_of_name = quoted and (said.plain or name.text.startswith("@")) and name.text.islower()
-    used = not (sure_of_name and in_manifest) and in_code(context.repo, name.text)
+    used = not (sure_of_name and in_manifest) and in_code(context, name.text)
     if (used and not sure_of_name) or (not said.plain and re.search(r"[-_]\d+$", name.text)):
         return None
     # With no lock file, what the code uses may have come with another package.
@@ -143,7 +143,7 @@ def _listed_elsewhere(context: Context, name: str) -> str | None:
 
 
 def _is_used_in_parts(context: Context, name: str) -> bool:
-    return in_code(context.repo, *name.rpartition(":")[2].split("-"))
+    return in_code(context, *name.rpartition(":")[2].split("-"))
 
 
 def _holds_word(context: Context, manifest: Manifest, name: str) -> bool:

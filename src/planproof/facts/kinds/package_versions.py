@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 from planproof.facts.context import Context, claim, listed
 from planproof.facts.cues import cue
 from planproof.facts.model import Claim
-from planproof.facts.packages import PACKAGE, Declared, Packages, masked
-from planproof.facts.text import Sentence
+from planproof.facts.packages import PACKAGE, Declared, Packages, masked, packages_of
+from planproof.facts.text import Passage, Sentence
 from planproof.facts.versions import fits, same, written
 from planproof.facts.wording import REACH, hedged
 from planproof.repo.patterns import lazy_pattern
@@ -64,7 +64,7 @@ class _Answer(NamedTuple):
 
 
 def check(context: Context) -> Iterator[Claim]:
-    packages = context.shared(Packages)
+    packages = packages_of(context)
     for sentence in context.sentences:
         for number in list(_VERSION.finditer(sentence.text))[:_MOST_NUMBERS]:
             pair = _pair(packages, sentence, number) if _may_be_version(sentence, number) else None
@@ -273,12 +273,14 @@ def _is_another_version(sentence: Sentence, left: str, pair: _Pair, right: str, 
 
 def _is_upgraded(context: Context, claimant: Sentence, name: str, stated: str) -> bool:
     """Whether the plan moves to this version elsewhere, so that later steps may count on it."""
-    if (key := (_is_upgraded, context, name, stated)) not in context.cache:
-        context.cache[key] = [
+
+    def moves() -> list[Passage]:
+        return [
             it
             for it in (*context.sentences, *context.fences)
             if stated in it.text
             and name.lower() in it.text.lower()
             and (cue("dependencies.upgrade").search(it.text) or cue("dependencies.installing").search(it.text))
         ]
-    return any(it is not claimant for it in context.cache[key])
+
+    return any(it is not claimant for it in context.once((_is_upgraded, context, name, stated), moves))

@@ -30,11 +30,7 @@ _MOST_IN_SENTENCE = 80
 
 def names_of(context: Context) -> "PlanNames":
     """The plan's names, found once for all kinds of claim."""
-    key = (PlanNames, id(context))
-    if key not in context.cache:
-        context.cache[key] = PlanNames(context)
-    names: PlanNames = context.cache[key]
-    return names
+    return context.once((PlanNames, context), lambda: PlanNames(context))
 
 
 def files_of(mention: Mention) -> list[str]:
