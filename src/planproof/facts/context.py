@@ -15,6 +15,7 @@ from planproof.facts.text import Excerpt, Fence, Passage, Sentence
 from planproof.repo import Repo
 
 T = TypeVar("T")
+Outcome = Literal["confirmed", "planned", "unverifiable", "error", "warning"]
 
 
 @dataclass(eq=False, repr=False)
@@ -68,7 +69,7 @@ def claim(
     kind: str,
     passage: Passage,
     excerpt: Excerpt,
-    outcome: Literal["confirmed", "planned", "unverifiable", "error", "warning"],
+    outcome: Outcome,
     evidence: str,
     **more: Any,
 ) -> Claim:

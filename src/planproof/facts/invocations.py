@@ -7,6 +7,7 @@ from typing import NamedTuple
 from planproof.facts.cues import cue
 from planproof.facts.shell import Command, Word
 from planproof.facts.text import Sentence
+from planproof.facts.wording import at_end
 from planproof.repo.patterns import lazy_pattern
 
 _PACKAGE_MANAGERS = frozenset({"npm", "pnpm", "yarn", "bun"})
@@ -18,8 +19,9 @@ _NAME = lazy_pattern(r"(?a)[A-Za-z][\w:-]*")
 _TASK_NOUN = lazy_pattern(r"script|target|recipe|脚本|目标")
 
 _INTERPRETERS = lazy_pattern(r"python[\d.]*|node|bash|sh|zsh|ruby|php|tsx|ts-node|deno|bun|go|source|\.")
-_TEST_RUNNERS = frozenset({"pytest", "unittest", "vitest", "jest", "mocha", "playwright", "rspec", "phpunit", "bats"})
-_TEST_RUNNERS |= {"pest", "rails"}
+_TEST_RUNNERS = frozenset(
+    {"pytest", "unittest", "vitest", "jest", "mocha", "playwright", "rspec", "phpunit", "bats", "pest", "rails"}
+)
 _RUNNABLE = lazy_pattern(r"(?a)([\w./@-]+\.(?:py|[cm]?[jt]sx?|sh|bash|bats|rb|php|go))(?:::.*|:\d+)?")
 
 
@@ -31,6 +33,11 @@ class Invocation(NamedTuple):
     or_program: bool = False  # with no such script, an installed program of that name is run
     or_builtin: bool = False  # it may as well be one of the tool's own commands
     spoken: bool = False  # named in prose, and not run
+
+    @property
+    def may_be_builtin(self) -> bool:
+        """No tool's own command has a colon in its name."""
+        return self.or_builtin and ":" not in self.name.text
 
 
 def invocations(command: Command) -> Iterator[Invocation]:
@@ -74,9 +81,9 @@ def spoken_of(sentence: Sentence) -> Iterator[tuple[Command, Invocation]]:
         left = sentence.text[max(0, code.at - 60) : code.at - 1].rstrip()
         noun = cue("commands.script").match(sentence.text[code.to + 1 : code.to + 40].lstrip())
         if not noun:  # "the npm script `lint`"
-            noun = next((it for it in cue("commands.script").finditer(left) if it.end() == len(left)), None)
+            noun = at_end(cue("commands.script").finditer(left))
             left = left[: noun.start()].rstrip() if noun else ""
-        relied_on = any(it.end() == len(left) for it in cue("commands.relying").finditer(left))
+        relied_on = at_end(cue("commands.relying").finditer(left))
         if not noun or not (relied_on or cue("commands.working").search(sentence.text[code.to : code.to + 45])):
             continue
         is_script = bool(re.search("(?i)script|脚本", noun[0]))

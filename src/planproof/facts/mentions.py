@@ -128,7 +128,7 @@ def _continues(sentence: Sentence, numbers: re.Match[str], last: Mention) -> boo
         return False  # they are the path's own
     if numbers["colon"]:
         return bool(last.lines)  # otherwise it has the shape of a port
-    return last.passage is sentence and sentence.prose[numbers.start()] != "_"
+    return last.passage is sentence and not sentence.is_code(numbers.start())
 
 
 def _continuation(sentence: Sentence, match: re.Match[str], path: Mention) -> Mention:

@@ -80,10 +80,13 @@ def _has_main(context: Context, crate: Manifest) -> bool:
 
 
 def _stems(context: Context, folder: str, inside: str) -> Iterator[str]:
-    children = context.resolver.tree.children.get(posixpath.join(folder, inside), ())
-    yield from (it.removesuffix(".rs") for it in children)
     above = posixpath.join(folder, inside)
-    yield from (it.rpartition("/")[2] for it in context.repo.folders if it.rpartition("/")[0] == above)
+    yield from (it.removesuffix(".rs") for it in context.resolver.tree.children.get(above, ()))
+    yield from _folders_in(context, above)
+
+
+def _folders_in(context: Context, above: str) -> Iterator[str]:
+    return (it.rpartition("/")[2] for it in context.repo.folders if it.rpartition("/")[0] == above)
 
 
 def _go(context: Context, command: Command, folder: str) -> Iterator[Part]:
@@ -264,7 +267,7 @@ def _place(context: Context, word: Word, folder: str, noun: str) -> Iterator[Par
         if top in repo.folders or (top == path and noun == "module"):
             above = path.rpartition("/")[0]
             start = word.text.rstrip("/").removesuffix(path.rpartition("/")[2])
-            others = {start + it.rpartition("/")[2] for it in repo.folders if it.rpartition("/")[0] == above}
+            others = {start + it for it in _folders_in(context, above)}
             yield Part(word, noun, folder or "the repository", False, others, path=path)
 
 

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from planproof.facts.cues import cue
 from planproof.facts.packages import PACKAGE, masked
 from planproof.facts.text import Excerpt, Sentence
-from planproof.facts.wording import REACH
+from planproof.facts.wording import REACH, at_end
 from planproof.repo.patterns import lazy_pattern
 
 _LIST_REST = lazy_pattern(r"(?:(?:, |,? (?:and|or|\+) | ?[、和与/] ?)`[^`]+`)*")
@@ -63,7 +63,7 @@ def _read(sentence: Sentence, name: Excerpt, end: int) -> Said | None:
     for skipped in (_OWN_VERSION, _LIST_REST):
         right = right[found.end() :] if (found := skipped.match(right)) else right
     right = masked(right).lstrip()
-    quoted = sentence.prose[name.at] == "_"
+    quoted = sentence.is_code(name.at)
     if cue("commands.script").match(right) or not (quoted or _stands_as_name(name, right)):
         return None
     if quoted and not any(cue(f"dependencies.{it}").match(right) for it in ("package", "library")):
@@ -77,8 +77,8 @@ def _read(sentence: Sentence, name: Excerpt, end: int) -> Said | None:
         return rest[: found.end() + 40] if found else ""
 
     def leads(table: str) -> str:
-        found = (it for it in cue(f"dependencies.{table}").finditer(left, max(0, len(left) - 60)))
-        return next((left[max(0, it.start() - 40) :] for it in found if it.end() == len(left)), "")
+        found = at_end(cue(f"dependencies.{table}").finditer(left, max(0, len(left) - 60)))
+        return left[max(0, found.start() - 40) :] if found else ""
 
     if words := follows("undeclared_after") or leads("undeclared_before") or (noun and leads("lacking")):
         return Said("absent", True, words)
@@ -94,7 +94,7 @@ def _read(sentence: Sentence, name: Excerpt, end: int) -> Said | None:
     if words := leads("declared_before"):
         return Said("there", quoted and not cue("dependencies.outside").search(words), words)
     had = cue("dependencies.having").search(left) and not cue("commands.adding").search(left)
-    if had and (words := follows("as_dependency")):
+    if had and follows("as_dependency"):
         return Said("there", True, "")
     if words := follows("used_after") or leads("used_before"):
         certain = "already" in words or "已" in words
@@ -138,6 +138,6 @@ def _inferred(sentence: Sentence, name: Excerpt, end: int) -> Said | None:
     if cue("negation_before").search(phrase) or cue("dependencies.to_come").search(f"{lead[-16:]} {sequel}"):
         return None
     at_home = cue("dependencies.home").search(phrase) and cue("dependencies.state").search(phrase)
-    if at_home or any(it.end() == len(lead) for it in cue("dependencies.in_use").finditer(lead)):
+    if at_home or at_end(cue("dependencies.in_use").finditer(lead)):
         return Said("there", False, words, inferred=True)
     return None

@@ -73,6 +73,10 @@ class Sentence(Passage):
     def codes(self) -> list[Excerpt]:
         return [self.excerpt(at, to) for at, to in self.code_spans]
 
+    def is_code(self, at: int) -> bool:
+        """Whether this character is inline code. An underscore is taken for code wherever it stands."""
+        return self.prose[at] == "_"
+
     @cached_property
     def prose(self) -> str:
         """The text with inline code blanked by `_`, so that cue words are never found in code. Same length."""

@@ -1,5 +1,7 @@
 """The tests of wording that every kind of claim shares."""
 
+import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from planproof.facts.cues import cue
@@ -18,6 +20,11 @@ def before(sentence: Sentence, excerpt: Excerpt) -> str:
 
 def after(sentence: Sentence, excerpt: Excerpt) -> str:
     return sentence.prose[excerpt.to : excerpt.to + REACH]
+
+
+def at_end(matches: Iterable[re.Match[str]]) -> re.Match[str] | None:
+    """The match with which its text ends, as a cue does that stands just before a name."""
+    return next((it for it in matches if it.end() == len(it.string)), None)
 
 
 def last_clause(prose: str) -> str:

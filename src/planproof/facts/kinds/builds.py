@@ -56,7 +56,7 @@ def _is_brought(context: Context, part: Part, spans: list[tuple[int, int]]) -> b
             around = passage.text[max(0, found.start() - 40) : found.end() + 20]
             if cue("commands.adding").search(around) or cue("make").search(around):
                 return True
-            is_code = not isinstance(passage, Sentence) or passage.prose[found.start()] == "_"
+            is_code = not isinstance(passage, Sentence) or passage.is_code(found.start())
             # A folder's last name is often an everyday one, so it counts only as a part of a path.
             if not last.isalpha() or not last.islower() or (is_code and (not part.path or f"{last}/" in around)):
                 return True

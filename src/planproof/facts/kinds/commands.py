@@ -4,9 +4,9 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from planproof.facts.context import Context, claim
+from planproof.facts.context import Context, Outcome, claim
 from planproof.facts.cues import cue, file_words
 from planproof.facts.invocations import Invocation, files_run, invocations, spoken_of
 from planproof.facts.kinds import builds
@@ -18,8 +18,6 @@ from planproof.facts.wording import REACH, before
 from planproof.repo.base import normal
 from planproof.repo.manifests import Manifests, Targets
 from planproof.repo.patterns import lazy_pattern
-
-Outcome = Literal["confirmed", "planned", "unverifiable", "error", "warning"]
 
 _HOMES = {"make": "makefile", "just": "justfile"}
 _NOUNS = {"make": "target", "just": "recipe"}
@@ -95,8 +93,7 @@ class _Judge:
             if guessed and len(offers) > 1:
                 return _Ruling("unverifiable", f"a {noun} of {found.path}, so it needs that folder")
             return _Ruling("confirmed", f"a {noun} of {found.path}")
-        unsure = call.or_builtin and ":" not in name
-        if (unsure and not cue("commands.usual").fullmatch(name)) or self._is_english(command, call):
+        if (call.may_be_builtin and not cue("commands.usual").fullmatch(name)) or self._is_english(command, call):
             return None
         if self._is_program(call) or (call.spoken and self._is_something_else(call, offers)):
             return None
@@ -129,11 +126,11 @@ class _Judge:
             evidence = f"no {_HOMES.get(call.tool, call.tool)} has a {noun} {name}"
         better, sure = (None, False) if elsewhere else _nearest(name, offers[0].names)
         if isinstance(passage, Sentence):
-            loose = call.spoken or (call.tool == "make" and passage.prose[excerpt.at] != "_")
+            loose = call.spoken or (call.tool == "make" and not passage.is_code(excerpt.at))
         else:
             loose = isinstance(passage, Fence) and not passage.language
         loose |= guessed or has_fallback(passage, excerpt)
-        no_script = (call.or_program and name.isalnum()) or (call.or_builtin and ":" not in name)
+        no_script = (call.or_program and name.isalnum()) or call.may_be_builtin
         doubt = loose or no_script or (changed and not sure)
         return _Ruling("warning" if doubt else "error", evidence, better, sure and not doubt)
 

@@ -3,9 +3,8 @@
 import re
 import sys
 from collections.abc import Iterator
-from typing import Literal
 
-from planproof.facts.context import Context, claim
+from planproof.facts.context import Context, Outcome, claim
 from planproof.facts.cues import cue
 from planproof.facts.kinds import package_versions
 from planproof.facts.model import Claim
@@ -36,7 +35,7 @@ def check(context: Context) -> Iterator[Claim]:
 def _judge(context: Context, packages: Packages, sentence: Sentence, name: Excerpt, said: Said) -> Claim | None:
     if hedged(sentence, name) or (said.stance != "absent" and negated(sentence, name)):
         return None
-    quoted = sentence.prose[name.at] == "_"
+    quoted = sentence.is_code(name.at)
     named = packages.named_in(context, sentence) if "MANIFEST" in said.words else []
     if owners := _owners(packages, said.words):
         named = [it for it in named if it in owners] or owners
@@ -68,7 +67,7 @@ def _judge_absent(
     named: list[Manifest],
 ) -> Claim | None:
     if not found:
-        fits = said.stance == "absent" and sentence.prose[name.at] == "_"
+        fits = said.stance == "absent" and sentence.is_code(name.at)
         return claim("dependency", sentence, name, "confirmed", "no manifest declares it") if fits else None
     direct = [it for it in found if it.name not in it.manifest.indirect and it in packages.find(name.text)]
     # In a repository of several packages the plan may mean another one, and it may mean another kind of dependency.
@@ -98,11 +97,11 @@ def _judge_missing(
     manifests: list[Manifest],
     elsewhere: list[Declared],
 ) -> Claim | None:
-    def ruling(outcome: Literal["unverifiable", "warning", "error"], evidence: str) -> Claim:
+    def ruling(outcome: Outcome, evidence: str) -> Claim:
         return claim("dependency", sentence, name, outcome, evidence)
 
     where = manifests[0].path if len(manifests) == 1 else "any manifest"
-    quoted, in_manifest = sentence.prose[name.at] == "_", "MANIFEST" in said.words
+    quoted, in_manifest = sentence.is_code(name.at), "MANIFEST" in said.words
     indirectly = cue("dependencies.indirectly").search(sentence.prose, name.to, name.to + 90)
     if elsewhere:
         inherited = elsewhere[0].manifest.language in ("java", "csharp") or not elsewhere[0].manifest.folder

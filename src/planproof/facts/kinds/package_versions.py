@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from planproof.facts.context import Context, claim, listed
+from planproof.facts.context import Context, Outcome, claim, listed
 from planproof.facts.cues import cue
 from planproof.facts.model import Claim
 from planproof.facts.packages import PACKAGE, Declared, Packages, masked, packages_of
@@ -29,8 +29,15 @@ _TOOL = lazy_pattern(
     r"|(?:go|python|node|ruby|php|rust-version|requires-python|net)(?=[\W\d]))(?![A-Za-z-])",
     re.ASCII,
 )
-_TOOL_NAMES = {"nodejs": "node", "node.js": "node", "jdk": "java", "msrv": "rust", "net": ".net"}
-_TOOL_NAMES |= {"rust-version": "rust", "requires-python": "python"}
+_TOOL_NAMES = {
+    "nodejs": "node",
+    "node.js": "node",
+    "jdk": "java",
+    "msrv": "rust",
+    "net": ".net",
+    "rust-version": "rust",
+    "requires-python": "python",
+}
 _MOST_NUMBERS = 40  # of one sentence
 
 
@@ -153,7 +160,7 @@ def _setting(sentence: Sentence, number: re.Match[str], pair: _Pair) -> _Setting
     right = _CLAUSE_END.split(masked(text[pair.to : pair.to + 60]))[0]
     near = f"{left} {gap} {right}"
     # A plain word is taken for a package only if that is said before the number.
-    plain = not (number["v"] or "MANIFEST" in near or sentence.prose[pair.at] == "_" or pair.is_tool)
+    plain = not (number["v"] or "MANIFEST" in near or sentence.is_code(pair.at) or pair.is_tool)
     told = f"{left} {gap} {cue('dependencies.now').sub('', right)}" if plain else near
     pinned = bool(cue("dependencies.pinned").search(told))
     running = any(it.end() >= len(left.rstrip()) for it in cue("dependencies.running").finditer(left))
@@ -199,7 +206,7 @@ def _judge(
     plain = setting.literal and not (pair.far or is_floor or _is_bare(number))
     plain = plain and bool(_ADJACENT.fullmatch(pair.gap) or cue("dependencies.pinned").search(masked(pair.gap)))
     proved = all(it.in_manifest for it in against) and not any(context.changes(it.manifest.path) for it in declared)
-    outcome: Literal["error", "warning"] = "error" if plain and proved else "warning"
+    outcome: Outcome = "error" if plain and proved else "warning"
     correction = _corrected(sentence, number, pair, against[0].version)
     return claim("version", sentence, excerpt, outcome, against[0].evidence, correction=correction)
 
@@ -225,7 +232,7 @@ def _is_loose(pair: _Pair) -> bool:
 
 def _is_meant(sentence: Sentence, number: re.Match[str], pair: _Pair, setting: _Setting) -> bool:
     """Whether the number is given as the version of that name. A plain word needs a sentence about versions."""
-    adjacent, quoted = bool(_ADJACENT.fullmatch(pair.gap)), sentence.prose[pair.at] == "_"
+    adjacent, quoted = bool(_ADJACENT.fullmatch(pair.gap)), sentence.is_code(pair.at)
     around = " ".join((sentence.prose[max(0, pair.at - REACH) : pair.to + 40], *sentence.headings[-1:]))
     in_stack = adjacent and bool(cue("dependencies.stack").search(around))
     if pair.is_tool:

@@ -2,10 +2,10 @@
 
 import posixpath
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from planproof.facts.absence import Absences
-from planproof.facts.context import Context, claim
+from planproof.facts.context import Context, Outcome, claim
 from planproof.facts.mentions import Mention, has_extension
 from planproof.facts.model import Claim
 from planproof.facts.suggest import Suggestion, suggest
@@ -13,7 +13,7 @@ from planproof.repo.base import parents
 
 
 class _Ruling(NamedTuple):
-    outcome: Literal["confirmed", "planned", "unverifiable", "error", "warning"]
+    outcome: Outcome
     evidence: str
     suggestion: Suggestion | None = None
 

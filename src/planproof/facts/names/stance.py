@@ -9,7 +9,7 @@ from planproof.facts.mentions import Mention
 from planproof.facts.names.finding import Name
 from planproof.facts.names.phrases import Phrase, lowered, says
 from planproof.facts.text import Passage, Sentence
-from planproof.facts.wording import REACH, first_clause, last_clause, negated
+from planproof.facts.wording import REACH, at_end, first_clause, last_clause, negated
 from planproof.repo.patterns import lazy_pattern
 
 _ARROW = lazy_pattern(r"(?:→|->|=>|⇒)\s*$")
@@ -77,7 +77,7 @@ def may_be_made(name: Name) -> bool:
 
 def follows_preposition(name: Name) -> bool:
     left = name.left[-20:].rstrip().removesuffix(" the")
-    return any(found.end() == len(left) for found in Phrase("<preposition>").finditer(left))
+    return bool(at_end(Phrase("<preposition>").finditer(left)))
 
 
 def is_made_in_clause(name: Name) -> bool:
