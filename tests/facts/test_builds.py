@@ -1,8 +1,5 @@
 import pytest
-
-from planproof.document import parse
-from planproof.facts import check_plans
-from planproof.repo import open_repo
+from support.plans import claims_of
 
 FILES = {
     "Cargo.toml": '[workspace]\nmembers=["crates/*"]\n',
@@ -27,14 +24,11 @@ FILES = {
 
 @pytest.fixture
 def repo(project):
-    for name, text in FILES.items():
-        project.write(name, text)
-    return open_repo(project.root)
+    return project.write_all(FILES)
 
 
 def claims(repo, plan):
-    [facts] = check_plans([parse(plan, "plan.md")], repo)
-    return [claim for claim in facts.claims if claim.kind == "command"]
+    return claims_of(repo, plan, "command")
 
 
 @pytest.mark.parametrize(
@@ -84,7 +78,7 @@ def test_what_is_not_held_against_a_plan(repo, plan, expected):
 
 def test_settings_that_compute_their_projects_prove_nothing(project):
     project.write("settings.gradle", 'file("libs").eachDir { include it.name }')
-    assert not claims(open_repo(project.root), "Run `gradle :cart:test`.")
+    assert not claims(project, "Run `gradle :cart:test`.")
 
 
 def test_a_near_name_is_offered(repo):

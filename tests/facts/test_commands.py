@@ -1,4 +1,5 @@
 import pytest
+from support.plans import claims_of
 
 from planproof.document import parse
 from planproof.facts import apply_corrections, check_plans
@@ -16,14 +17,11 @@ FILES = {
 
 @pytest.fixture
 def repo(project):
-    for name, text in FILES.items():
-        project.write(name, text)
-    return open_repo(project.root)
+    return project.write_all(FILES)
 
 
 def outcomes(repo, plan):
-    [facts] = check_plans([parse(plan, "plan.md")], repo)
-    return [claim.severity or claim.verdict for claim in facts.claims if claim.kind == "command"]
+    return [claim.severity or claim.verdict for claim in claims_of(repo, plan, "command")]
 
 
 @pytest.mark.parametrize(
@@ -107,10 +105,10 @@ def test_the_words_around_a_command(repo, plan, expected):
 
 def test_with_no_manifest_at_the_top_any_will_do(project):
     project.write("web/package.json", '{"scripts": {"build": "x"}}')
-    assert outcomes(open_repo(project.root), "Run `npm run build` and `npm run lint`.") == ["confirmed", "warning"]
+    assert outcomes(project, "Run `npm run build` and `npm run lint`.") == ["confirmed", "warning"]
 
 
 def test_only_a_slip_of_spelling_is_corrected_unasked(repo):
     document = parse("Run `make tests`, `npm run db-seed` and `make test-all`.", "plan.md")
-    [facts] = check_plans([document], repo)
+    [facts] = check_plans([document], open_repo(repo.root))
     assert apply_corrections(document, facts.claims) == "Run `make test`, `npm run db:seed` and `make test-all`."

@@ -1,9 +1,7 @@
 import pytest
+from support.plans import claims_of
 
-from planproof.document import parse
-from planproof.facts import check_plans
 from planproof.facts.versions import fits
-from planproof.repo import open_repo
 
 NODE = {"package.json": '{"dependencies": {"date-fns": "^3.6.0", "zod": "3.22.4"}, "engines": {"node": ">=20"}}'}
 GO = {"go.mod": "module shop\n\ngo 1.23.2\n\nrequire example.com/acme/queue/v2 v2.4.1\n"}
@@ -26,10 +24,7 @@ MONOREPO = {
 
 
 def claims(project, files, plan):
-    for name, text in files.items():
-        project.write(name, text)
-    [facts] = check_plans([parse(plan, "plan.md")], open_repo(project.root))
-    return [claim for claim in facts.claims if claim.kind in ("dependency", "version")]
+    return claims_of(project.write_all(files), plan, "dependency", "version")
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,11 @@ def facts_of(project, plan, name="docs/plan.md", at=None, **options):
     return check_plans([parse(dedent(plan), name)], open_repo(project.root, at), **options)[0]
 
 
+def claims_of(project, plan, *kinds):
+    """The claims of these kinds, in a plan at the top of the repository."""
+    return [claim for claim in facts_of(project, plan, "plan.md").claims if claim.kind in kinds]
+
+
 def outcome(claim):
     """A refuted claim's severity, any other's verdict."""
     return claim.severity or claim.verdict

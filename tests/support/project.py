@@ -35,6 +35,11 @@ class Project:
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
 
+    def write_all(self, files):
+        for name, content in files.items():
+            self.write(name, content)
+        return self
+
     def read(self, name):
         return (self.root / name).read_bytes().decode()
 
@@ -46,8 +51,7 @@ class Project:
 
     def commit(self, files=None, message="work"):
         """Write the files, commit everything and return the commit."""
-        for name, content in (files or {}).items():
-            self.write(name, content)
+        self.write_all(files or {})
         self.git("add", "-A")
         self.git("commit", "-q", "--allow-empty", "-m", message)
         return self.git("rev-parse", "HEAD")
